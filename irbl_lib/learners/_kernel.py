@@ -30,7 +30,7 @@ def _prefetch(_: Any, address: Any) -> Any:
         pointer, flag = ir.IntType(8).as_pointer(), ir.IntType(32)
         kind = ir.FunctionType(ir.VoidType(), [pointer, flag, flag, flag])
         function = builder.module.declare_intrinsic("llvm.prefetch", [pointer], kind)
-        # Level 2, not the nearest cache: with wide rows from main memory, that halves the time.
+        # Level 2, not the nearest cache: on some processors that halves the time of wide rows.
         builder.call(function, [builder.inttoptr(arguments[0], pointer), flag(0), flag(2), flag(1)])
 
     return numba.void(numba.intp), generate
