@@ -74,6 +74,7 @@ def test_a_study_needs_the_sets_that_it_was_stored_with(stored, capsys):
     assert capsys.readouterr().out == "ad satimage vehicle irbl-results\n"
 
 
+@pytest.mark.filterwarnings("ignore:.* holds results made with irbl_lib")  # as on another Python
 def test_work_starts_from_the_stored_fits_and_is_not_reset_by_a_second_start(stored, tmp_path):
     work = tmp_path / "work"
     stored.copy(work, "table2")

@@ -24,12 +24,13 @@ def test_rll_is_the_unhinged_loss_on_all_rows(learner, biquality_data):
     assert base.loss == "log"
 
 
-def test_rll_refuses_other_learners_and_many_classes(biquality_data):
+@pytest.mark.parametrize("learner", [SGDLogistic, TorchClassifier])
+def test_rll_refuses_other_learners_and_many_classes(learner, biquality_data):
     X, y, trusted, _ = biquality_data()
     with pytest.raises(ValueError, match="only SGDLogistic or TorchClassifier, not LogisticReg"):
         RLL(LogisticRegression()).fit(X, y, trusted)
     with pytest.raises(ValueError, match="Only binary"):
-        RLL(TorchClassifier()).fit(X, np.arange(len(y)) % 3, trusted)
+        RLL(learner()).fit(X, np.arange(len(y)) % 3, trusted)
 
 
 def test_equal_weight_gives_both_sets_the_same_total(biquality_data):

@@ -70,7 +70,7 @@ def _draft(thing: Any, _within: tuple[int, ...] = ()) -> str:
         return thing.__name__
     if isinstance(thing, CodeType):
         return thing.co_code.hex() + inner([thing.co_consts, thing.co_names])
-    if inspect.isclass(thing) or inspect.isroutine(thing):
+    if _is_definition(thing):
         if _is_library(thing):
             return _PRIVATE * _is_private(thing) + thing.__name__
         code = _plain(inner(_code(thing)))
@@ -91,6 +91,11 @@ def _draft(thing: Any, _within: tuple[int, ...] = ()) -> str:
         return joblib.hash(thing)
     except Exception:  # a lock or an open file: nothing that decides a result
         return type(thing).__name__
+
+
+def _is_definition(thing: Any) -> bool:
+    """A class or a function. Python 3.14 takes a ``partial`` for one, but that holds settings."""
+    return inspect.isclass(thing) or (inspect.isroutine(thing) and not isinstance(thing, partial))
 
 
 def _is_library(thing: Any) -> bool:
@@ -124,7 +129,7 @@ def _code(thing: Any) -> list[Any]:
     used = {
         name: value
         for name, value in named.items()
-        if not (inspect.isclass(value) or inspect.isroutine(value) or value is None)
+        if not (_is_definition(value) or value is None)
         or getattr(value, "__module__", None) == thing.__module__
     }
     return [thing.__code__, thing.__defaults__, thing.__kwdefaults__, closure, used]
