@@ -9,6 +9,7 @@ import sys
 import threading
 from functools import cache, partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from importlib.util import find_spec
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 from zipfile import ZipFile
@@ -222,6 +223,8 @@ def test_the_api_examples_run_as_copied(page, address, capsys, monkeypatch):
     for name in (name for name in PAGES if name.startswith("book/api/")):
         visit(page, f"{address}{name}.html")
         for example in page.locator("article div.highlight", has_text=">>>").all():
+            if "TorchClassifier" in example.inner_text() and not find_spec("torch"):
+                continue
             example.hover()
             example.locator("button.copybtn").click()
             prompt = code.InteractiveConsole({})
