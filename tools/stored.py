@@ -52,7 +52,8 @@ def keep(work: str, *folders: str) -> None:
 
 def _update_readme() -> None:
     style = textwrap.TextWrapper(100, "- ", "  ", break_long_words=False, break_on_hyphens=False)
-    findings = "".join(f"{style.fill(line)}\n" for line in claims.headlines(RESULTS))
+    lines = claims.headlines(RESULTS, strict=False)
+    findings = "".join(f"{style.fill(line)}\n" for line in lines)
     readme = ROOT / "README.md"
     old = re.compile(r"(?m)(^- \*\*\[.*\n(  .*\n)*)+")
     readme.write_text(old.sub(lambda _: findings, readme.read_text("utf-8"), 1), "utf-8")

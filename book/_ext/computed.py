@@ -40,7 +40,7 @@ def names(module: str) -> str:
 
 
 def headlines() -> str:
-    findings = "\n".join(f"1. {line}" for line in claims.headlines(RESULTS))
+    findings = "\n".join(f"1. {line}" for line in claims.headlines(RESULTS, strict=False))
     return findings.replace("](notebooks/", "](../notebooks/")
 
 
@@ -64,7 +64,7 @@ def _link(claim: claims.Claim) -> str:
 
 
 def guide() -> str:
-    return _table(claims.guide(RESULTS))
+    return _table(claims.guide(RESULTS, strict=False))
 
 
 def rules() -> str:

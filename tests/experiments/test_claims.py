@@ -56,6 +56,14 @@ def test_headlines_that_the_results_contradict_are_an_error(swapped):
         claims.headlines(swapped("converged/sgd", "irbl", "trusted"))
 
 
+def test_the_book_flags_what_more_sets_overturn_and_goes_on(swapped):
+    results = swapped("converged/logistic", "auto", "mixed")
+    headlines = claims.headlines(results, strict=False)
+    advice = claims.guide(results, strict=False)["Evidence"]
+    assert [n for n, line in enumerate(headlines) if "no longer" in line] == [2]
+    assert [n for n, line in enumerate(advice) if "no longer" in line] == [0, 3]
+
+
 def test_a_table_that_does_not_reproduce_is_a_finding(swapped):
     assert "table reproduces" in claims.headlines(RESULTS)[0]
     assert "table does not reproduce" in claims.headlines(swapped("table2", "irbl", "rll"))[0]

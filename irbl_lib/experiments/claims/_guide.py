@@ -12,10 +12,14 @@ from irbl_lib.experiments.published import denis
 from irbl_lib.stats import half_width
 
 _lead = partial(lead, over="dataset")  # advice is about other data sets, not other seeds
+_FLAG = " **The stored runs no longer establish this: go by the figures.**"
 
 
-def headlines(results: Path) -> list[str]:
-    """The main findings, in Markdown, for the first page and the README."""
+def headlines(results: Path, *, strict: bool = True) -> list[str]:
+    """The main findings, in Markdown, for the first page and the README.
+
+    One that the results no longer support is an error; or, if not ``strict``, says so.
+    """
     ours = table2.summarise(read_runs(results / "table2"), table2.BEST)
     authors = pd.read_csv(results / "table2/published_by_the_authors.csv")
     gap = table2.gap_to_authors(ours, authors).abs().max(axis=None)
@@ -26,10 +30,11 @@ def headlines(results: Path) -> list[str]:
     nb, formulas, em = _artificial(results)
     cells = open_cells(results)
     converged = max(logistic.points, boosting.points)
-    if converged > sgd.points / 2 or not auto.ahead or em.risk > nb.risk / 2:
+    holds = [True, converged <= sgd.points / 2, auto.ahead, em.risk <= nb.risk / 2, True]
+    if strict and not all(holds):
         raise ValueError("The results no longer support the headlines.")
     verdict = "reproduces" if gap <= 2 else "does not reproduce"
-    return [
+    lines = [
         f"**[The IRBL paper's table {verdict}](notebooks/05_table2.ipynb).** Each of our means "
         f"over {ours['dataset'].nunique()} data sets is within {gap:.2f} points of the authors' "
         "mean over the same sets. Both take the epoch that scores best on the test set.",
@@ -52,6 +57,7 @@ def headlines(results: Path) -> list[str]:
         "naive Bayes. NB-CCCN is the authors' correction, which cannot be tested without their "
         "formulas: their slides print none, so we derived our own.",
     ]
+    return [line if held else line + _FLAG for line, held in zip(lines, holds, strict=True)]
 
 
 def _artificial(results: Path) -> list[pd.Series]:
@@ -59,8 +65,11 @@ def _artificial(results: Path) -> list[pd.Series]:
     return [risks.loc[method] for method in ("NB", "NB-CCCN", "NB-CCCN-EM")]
 
 
-def guide(results: Path) -> pd.DataFrame:
-    """The advice, in Markdown. It is an error if the results no longer support it."""
+def guide(results: Path, *, strict: bool = True) -> pd.DataFrame:
+    """The advice, in Markdown.
+
+    A line that the results no longer support is an error; or, if not ``strict``, says so.
+    """
     converged, classes, sgd, weak = (
         read_runs(results / folder)
         for folder in (
@@ -127,8 +136,9 @@ def guide(results: Path) -> pd.DataFrame:
         ),
     ]
     for situation, _, evidence, holds in advice:
-        if not holds:
+        if strict and not holds:
             raise ValueError(
                 f"The results no longer support the advice on {situation!r}: {evidence}"
             )
-    return pd.DataFrame([row[:3] for row in advice], columns=["Situation", "Use", "Evidence"])
+    rows = [(*row, evidence if holds else evidence + _FLAG) for *row, evidence, holds in advice]
+    return pd.DataFrame(rows, columns=["Situation", "Use", "Evidence"])
