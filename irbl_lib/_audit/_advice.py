@@ -4,9 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from scipy.optimize import brentq
+from scipy.special import expit, logit
 
-from irbl_lib._audit._counted import Interval
-from irbl_lib._audit._findings import Findings
+from irbl_lib._audit._counted import Interval, covers_too_little
+from irbl_lib._audit._findings import Findings, corrections
 from irbl_lib._audit._input import Rows
 from irbl_lib._utils.typing import Array
 
@@ -27,9 +29,11 @@ METHODS = {
 }
 SCORES = {"accuracy": "accuracy", "balanced_accuracy": "balanced accuracy", "f1_macro": "macro F1"}
 
-# When to stop. The sentences of _when_to_stop spell out both numbers.
-_FEW_LEFT = 0.01  # of the labels: if no more can be wrong, another round has little to find
-_POOR_YIELD = 0.1  # errors found for each targeted row, under which checks are mostly wasted
+# When to stop. The sentences of _whether_to_stop spell out both numbers.
+_FEW_LEFT = 0.01  # of the rows: if no more can be wrong, another round has little to find
+_POOR_YIELD = 0.1  # labels mended for each row checked, under which checks are mostly wasted
+_SUREST = 1e-9  # no probability is nearer to 0 or 1, so that its odds can be scaled
+_LARGEST_SHIFT = 100  # of log-odds; enough to bring any such probability to 0 or to 1
 
 _NEGLIGIBLE = 1  # point of a score: a gain that is surely smaller is called so, not undecided
 _NARROW = 1  # point of a score: a narrower interval gets a second decimal, to tell its ends apart
@@ -46,18 +50,28 @@ _ASSUMED = (
 )
 
 
+class Files(NamedTuple):
+    """Where a user of a folder finds things."""
+
+    corrected: str
+    sheet: str = ""  # the one to fill in, if there is one
+    how_to_fill: str = ""
+
+
 class Facts(NamedTuple):
     """What the sentences are made from."""
 
     findings: Findings
     error_rate: pd.DataFrame
-    corrected: pd.DataFrame
+    corrected_error: pd.Series
+    n_recheck: int
     comparison: pd.DataFrame
     gain: pd.Series
     scoring: str
     is_counted: bool  # whether errors were counted, and not inferred
     # If they were counted: a boolean for each row of the next batch, indexed by the row's position.
     is_targeted: pd.Series | None
+    files: Files | None
 
     @property
     def rows(self) -> Rows:
@@ -74,13 +88,32 @@ class Facts(NamedTuple):
         return Interval(*self.error_rate.loc["unverified"])
 
     @property
-    def most_left(self) -> float:
-        """How many wrong labels may remain."""
-        return self.left.high * self.rows.doubtful.sum()
+    def n_rows(self) -> int:
+        return int(self.rows.now.is_present.sum())
+
+    @property
+    def still_wrong(self) -> Interval:
+        """How many rows are wrong after the corrections."""
+        return Interval(*self.corrected_error * self.n_rows)
+
+    @property
+    def unaided(self) -> Array:
+        return corrections(self.rows, self.findings.posterior, self.findings.is_likely_wrong)
+
+    @property
+    def new_rows(self) -> pd.Series:
+        """Whether each is targeted, of those in the next batch that are not checked already."""
+        assert self.is_targeted is not None
+        return self.is_targeted[~self.rows.verified[self.is_targeted.index]]
 
 
 class Answer(NamedTuple):
     question: str
+    text: str
+
+
+class Stop(NamedTuple):
+    is_advised: bool
     text: str
 
 
@@ -95,30 +128,36 @@ def rate(estimate: float, low: float, high: float) -> str:
 
 def scope(rows: Rows, file_name: str) -> str:
     source = f"{file_name}: " if file_name else ""
+    present = rows.now.is_present
     return (
-        f"Audit of {source}{len(rows.given):,} rows in {len(rows.classes)} "
-        f"classes, of which {rows.verified.sum():,} are verified. Ranges are 95% intervals."
+        f"Audit of {source}{present.sum():,} rows in {len(rows.classes)} classes, "
+        f"of which {rows.verified[present].sum():,} are verified. Ranges are 95% intervals."
     )
 
 
-def answers(facts: Facts, next_step: str) -> list[Answer]:
+def answers(facts: Facts) -> list[Answer]:
     """The questions that a user has first."""
-    said = []
-    if next_step:
-        said.append(Answer("What next?", next_step))
-    said.append(Answer("How many labels are wrong?", _how_many_are_wrong(facts)))
     if not facts.is_counted:
-        said.append(Answer("What does this assume?", _ASSUMED))
-    elif not np.isnan(facts.left.estimate) and facts.rows.doubtful.any():
-        said.append(Answer("How many remain?", _how_many_remain(facts)))
-    if facts.rows.verified.all():
-        return said
-    if facts.is_targeted is not None:
-        is_new = ~facts.rows.verified[facts.is_targeted.index]  # a batch may hold checked rows too
-        is_targeted = facts.is_targeted[is_new]
-        said.append(Answer("What would another round buy?", _what_a_round_buys(facts, is_targeted)))
-        said.append(Answer("When can you stop?", _when_to_stop(facts, is_targeted)))
-    said.append(Answer("What was corrected?", _what_was_corrected(facts)))
+        return [
+            Answer("How many labels are wrong?", _how_many_are_wrong(facts)),
+            Answer("What does this assume?", _ASSUMED),
+            Answer("What was corrected?", _what_was_corrected(facts)),
+        ]
+    rows = facts.rows
+    stop = _whether_to_stop(facts)
+    said = []
+    if rows.verified.any():
+        said.append(Answer("How good is the result?", _how_good_it_is(facts)))
+    said.append(Answer("What next?", _what_next(facts, stop)))
+    said.append(Answer("How many labels are wrong?", _how_many_are_wrong(facts)))
+    if not np.isnan(facts.left.estimate) and rows.doubtful.any():
+        said.append(Answer("How many were found?", _how_many_were_found(facts)))
+    if not rows.verified.all():
+        said.append(Answer("What was corrected?", _what_was_corrected(facts)))
+        said.append(Answer("What would another round buy?", _what_a_round_buys(facts)))
+        said.append(Answer("When can you stop?", stop.text))
+    if rows.verified.any():
+        said.append(Answer("What does this assume?", _that_answers_are_true(facts)))
     return said
 
 
@@ -146,13 +185,17 @@ def _how_many_are_wrong(facts: Facts) -> str:
         how = f"counted on {rows.counted.sum():,} random rows"
     else:
         how = "inferred, not counted"
-    n_labels = (rows.given >= 0).sum()
+    n_labels = (rows.now.labels >= 0).sum()
     return f"{_about(facts.wrong, n_labels)} of {n_labels:,}, or {rate(*facts.wrong)}; {how}."
 
 
 def _why_it_is_unknown(facts: Facts) -> str:
-    if facts.is_counted and not facts.findings.was_refused:
+    if facts.is_counted and not facts.rows.verified.any():
         said = "That cannot be known: no random row is verified yet."
+    elif covers_too_little(facts.rows):
+        said = "That cannot be known until some of the new rows are checked."
+    elif facts.is_counted and not facts.findings.was_refused:
+        said = "That cannot be known: too few random rows are verified."
     else:
         said = "That cannot be known: see the notes."
     if facts.rows.wrong.any():
@@ -160,10 +203,46 @@ def _why_it_is_unknown(facts: Facts) -> str:
     return said
 
 
-def _how_many_remain(facts: Facts) -> str:
+def _how_good_it_is(facts: Facts) -> str:
+    if facts.rows.verified.all():
+        return "Every row is verified."
+    if np.isnan(facts.still_wrong.estimate):
+        return "That cannot be known yet: it is counted on random rows of the whole table."
+    return (
+        f"{_about(facts.still_wrong, 1)} of {facts.n_rows:,} rows are still wrong after the "
+        f"corrections, or {rate(*facts.corrected_error)}."
+    )
+
+
+def _what_next(facts: Facts, stop: Stop) -> str:
+    files = facts.files
+    if not stop.is_advised:
+        return files.how_to_fill if files else "Check the rows of next_batch(), and audit again."
+    if not files:
+        return "You can stop, and take the report's table 'corrected' (saved as corrected.csv)."
+    said = f"You can stop. Take away {files.corrected}, whose column 'corrected' has the labels."
+    if files.sheet:
+        said += f" Only if you want to be surer, {files.sheet} has more rows to check."
+    return said
+
+
+def _that_answers_are_true(facts: Facts) -> str:
+    said = (
+        "That every answer is true. A slip counts as a wrong label, and the ranges do not allow "
+        "for slips."
+    )
+    if not facts.n_recheck:
+        return f"{said} No answer is in doubt."
+    where = "the last rows of a sheet ask again" if facts.files else "see the report's 'recheck'"
+    return f"{said} A second look is due to {facts.n_recheck:,} of the answers: {where}."
+
+
+def _how_many_were_found(facts: Facts) -> str:
     n_unchecked = facts.rows.doubtful.sum()
-    remain = _about(facts.left, n_unchecked)
-    return f"{_found_so_far(facts.rows)} {remain} remain among the {n_unchecked:,} unchecked."
+    return (
+        f"{_found_so_far(facts.rows)} {_about(facts.left, n_unchecked)} more were among the "
+        f"{n_unchecked:,} unchecked labels, before any was replaced."
+    )
 
 
 def _found_so_far(rows: Rows) -> str:
@@ -175,48 +254,67 @@ def _about(share: Interval, total: int) -> str:
     return f"About {estimate:,.0f} ({low:,.0f} to {high:,.0f})"
 
 
-def _what_a_round_buys(facts: Facts, is_targeted: pd.Series) -> str:
+def _what_a_round_buys(facts: Facts) -> str:
     """A margin shrinks as the square root of the sample; at worst, it is 1 over that root."""
+    is_targeted = facts.new_rows
     positions = is_targeted.index
     has_label = facts.rows.given >= 0
-    if np.isnan(facts.wrong.estimate):
+    if covers_too_little(facts.rows):
+        return "A rate for the whole table, once the new rows have their share of the sample."
+    if np.isnan(facts.wrong.estimate) or np.isnan(facts.still_wrong.estimate):
         margin = 100 * np.sqrt(1 / max(1, has_label[positions].sum()))
         return f"{len(positions):,} random rows would give the rate to within {margin:.0f} points."
-    n_errors = _chances_of_error(facts)[positions].sum()
+    estimate, low, high = _mended_by_a_round(facts)
+    said = (
+        f"Checking {len(positions):,} more rows should mend about {estimate:,.0f} "
+        f"({low:,.0f} to {high:,.0f}) of those still wrong"
+    )
+    if len(positions) == np.count_nonzero(~facts.rows.verified):
+        return f"{said}: they are the last."
     n_counted = facts.rows.counted.sum()
     n_drawn = has_label[positions[~is_targeted]].sum()
     margin = 100 * (facts.wrong.high - facts.wrong.low) / 2
     next_margin = margin * np.sqrt(n_counted / max(n_counted + n_drawn, 1))
-    return (
-        f"Checking {len(positions):,} more rows should find about {n_errors:.0f} wrong labels, "
-        f"and narrow the rate from ±{margin:.1f} points to about ±{next_margin:.1f}."
+    return f"{said}, and narrow the rate from ±{margin:.1f} points to about ±{next_margin:.1f}."
+
+
+def _whether_to_stop(facts: Facts) -> Stop:
+    if facts.rows.verified.all():
+        return Stop(True, "Now.")
+    if np.isnan(facts.still_wrong.estimate):
+        return Stop(False, "Not yet.")
+    most = f"up to {facts.still_wrong.high:,.0f} wrong labels"
+    if facts.corrected_error["high"] <= _FEW_LEFT:
+        return Stop(True, f"Now, unless you cannot live with {most}: at most 1% of them all.")
+    if _mended_by_a_round(facts).high < _POOR_YIELD * len(facts.new_rows):
+        return Stop(
+            True, f"Now, if you can live with {most}. Under one check in ten would mend a label."
+        )
+    return Stop(
+        False,
+        f"When you can live with what may remain, now {most}; or when under one check in ten "
+        "would mend a label. Rounds may still pay.",
     )
 
 
-def _when_to_stop(facts: Facts, is_targeted: pd.Series) -> str:
-    if np.isnan(facts.wrong.estimate):
-        return "Not yet."
-    most = f"up to {facts.most_left:,.0f} wrong labels"
-    if facts.most_left <= _FEW_LEFT * (facts.rows.given >= 0).sum():
-        return f"Now, unless you cannot live with {most}: that is at most 1% of them all."
-    targeted = is_targeted.index[is_targeted]
-    if _chances_of_error(facts)[targeted].sum() < _POOR_YIELD * len(targeted):
-        return f"Now, if you can live with {most}. Under one suspect in ten would be an error."
-    return (
-        f"When you can live with what may remain, now {most}; or when under one suspect in "
-        "ten is an error. Rounds still pay."
-    )
+def _mended_by_a_round(facts: Facts) -> Interval:
+    """The models say where the remaining errors are, and the count says how many."""
+    unchecked = np.flatnonzero(~facts.rows.verified)
+    belief = facts.findings.posterior[unchecked, facts.unaided[unchecked]]
+    log_odds = logit((1 - belief).clip(_SUREST, 1 - _SUREST))
+    is_next = np.isin(unchecked, facts.new_rows.index)
+    return Interval(*(_scaled_to(total, log_odds)[is_next].sum() for total in facts.still_wrong))
 
 
-def _chances_of_error(facts: Facts) -> Array:
-    """The scores' level is less sure than the count, so the count caps what they promise."""
-    scores = np.nan_to_num(facts.corrected["score"].to_numpy())
-    promised = max(scores[facts.rows.doubtful].sum(), 1e-9)  # never 0, as it is divided by
-    return scores * min(1, facts.most_left / promised)
+def _scaled_to(total: float, log_odds: Array) -> Array:
+    """Probabilities that add up to ``total``, with all odds multiplied alike."""
+    total = np.clip(total, _SUREST, len(log_odds) * (1 - _SUREST))
+    shift = brentq(lambda by: expit(log_odds + by).sum() - total, -_LARGEST_SHIFT, _LARGEST_SHIFT)
+    return expit(log_odds + shift)
 
 
 def _what_was_corrected(facts: Facts) -> str:
-    is_suggested = facts.corrected["source"].to_numpy() == "suggested"
+    is_suggested = ~facts.rows.verified & (facts.unaided != facts.rows.given)
     has_label = facts.rows.given >= 0
     n_likely = facts.findings.n_likely_wrong
     n_replaced = (is_suggested & has_label).sum()

@@ -10,7 +10,7 @@ from sklearn.pipeline import Pipeline
 from irbl_lib._audit import _counted
 from irbl_lib._audit._columns import IDENTIFIER, KINDS, columns_of_kind
 from irbl_lib._audit._comparison import compare
-from irbl_lib._audit._findings import CLEAR, Findings, Problem
+from irbl_lib._audit._findings import Findings, Problem, corrections
 from irbl_lib._audit._input import Rows
 from irbl_lib._audit._report import SHOWN, AuditReport, Details
 from irbl_lib._audit._suspects import doubt
@@ -20,6 +20,9 @@ from irbl_lib._utils.typing import Array
 
 _SHOWN_DOUBTFUL = SHOWN // 2  # the page gives less room to labels that are merely doubtful
 _SHOWN_COLUMNS = 4  # of a suspect: enough to recognise the row
+# An answer is doubted if the models thought it less likely than this, shared among the other
+# classes. If one answer in 25 is a slip, so is one in ten of those at this limit.
+_SURPRISING = 0.3
 
 
 class Source(NamedTuple):
@@ -40,6 +43,7 @@ def assemble(
 
     log_odds = _log_odds_of_error(found)
     corrected = _corrected(found, expit(log_odds), index, notes)
+    doubted = _doubted_answers(found)
     ranked = _worst_first(rows, log_odds)
     card_positions = _card_positions(found.is_likely_wrong[ranked])
     comparison, gain = compare(
@@ -57,9 +61,12 @@ def assemble(
         _identifiers=table[identifiers if isinstance(source.X, pd.DataFrame) else []].iloc[ranked],
         error_rate=found.error_rate,
         confusion=_confusion(rows, classes),
-        corrected=corrected,
+        corrected=corrected[rows.now.is_present],
+        corrected_error=pd.Series(found.corrected_error, _counted.INTERVAL, name="corrected_error"),
+        recheck=_recheck(found, corrected, doubted),
         _details=Details(
             findings=found,
+            score=corrected["score"].to_numpy(),
             is_counted=source.is_counted,
             scoring=problem.scoring,
             card_positions=card_positions,
@@ -70,9 +77,9 @@ def assemble(
 
 
 def _log_odds_of_error(found: Findings) -> Array:
-    """NaN where there is no label."""
+    """Of the given label; and in a gap, of the label that fills it."""
     given = found.rows.given
-    return np.where(given >= 0, doubt(found.posterior, given.clip(0)), np.nan)
+    return doubt(found.posterior, np.where(given >= 0, given, found.posterior.argmax(axis=1)))
 
 
 def _worst_first(rows: Rows, log_odds: Array) -> Array:
@@ -83,17 +90,14 @@ def _worst_first(rows: Rows, log_odds: Array) -> Array:
 
 def _corrected(found: Findings, score: Array, index: pd.Index, notes: list[str]) -> pd.DataFrame:
     rows = found.rows
-    has_label = rows.given >= 0
-    is_replaced = found.is_likely_wrong & (found.posterior.max(axis=1) > CLEAR)
-    is_suggested = ~rows.verified & (is_replaced | ~has_label)
-    cases = [rows.verified, is_suggested]  # any other row keeps its given label
-    best = np.select(cases, [rows.true, found.posterior.argmax(axis=1)], rows.given)
+    unaided = corrections(rows, found.posterior, found.is_likely_wrong)
     sources = np.array(["verified", "suggested", "given"], object)
+    labels = rows.now.labels
     columns = {
-        "given": rows.named(rows.given),
-        "corrected": rows.classes[best],
-        "source": sources[np.select(cases, [0, 1], 2)],
-        "score": np.where(rows.verified & has_label, rows.wrong, score),
+        "given": rows.named(labels),
+        "corrected": rows.classes[np.where(rows.verified, rows.true, unaided)],
+        "source": sources[np.select([rows.verified, unaided != rows.given], [0, 1], 2)],
+        "score": np.where(rows.verified, (labels >= 0) & (labels != rows.true), score),
     }
     if index.has_duplicates:
         notes.append("The index of X repeats, so find each row by its position, with X.iloc.")
@@ -108,6 +112,22 @@ def _suspects(found: Findings, corrected: pd.DataFrame, ranked: Array) -> pd.Dat
     suggested = rows.classes[found.posterior[ranked].argmax(axis=1)]
     suspects.insert(suspects.columns.get_loc("score"), "suggested", suggested)
     return suspects
+
+
+def _doubted_answers(found: Findings) -> Array:
+    """The positions of the verified rows that deserve a second look, the most doubtful first."""
+    rows, belief = found.rows, found.belief_in_answer
+    if belief is None:
+        return np.empty(0, int)
+    is_surprising = belief < _SURPRISING / (len(rows.classes) - 1)
+    doubted = np.flatnonzero(rows.verified & rows.now.is_present & is_surprising)
+    return doubted[np.argsort(belief[doubted], kind="stable")]
+
+
+def _recheck(found: Findings, corrected: pd.DataFrame, doubted: Array) -> pd.DataFrame:
+    table = corrected.iloc[doubted].drop(columns="source").rename(columns={"corrected": "verified"})
+    belief = np.empty(0) if found.belief_in_answer is None else found.belief_in_answer[doubted]
+    return table.assign(score=1 - belief)
 
 
 def _counts(rows: Rows, classes: pd.Index) -> pd.DataFrame:

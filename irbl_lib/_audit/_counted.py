@@ -17,6 +17,8 @@ _TAIL = 0.025  # on each side of a 95% interval
 _DOUBT_LEVELS = [0.5, 0.8, 0.95]  # quantiles: rows picked from the suspects crowd above them
 _ONLY_CORRECTIONS = 0.9  # of a sample: if more is wrong, its right labels were likely left out
 _FEWEST_CORRECTIONS = 4  # rows: a smaller sample may be all wrong by chance
+_MOST_UNCOVERED = 0.2  # of the rows
+FEWEST_COUNTED = 10  # random rows; fewer give no rate
 
 
 class Interval(NamedTuple):
@@ -62,19 +64,51 @@ def wrong_labels(hits: int, sample: int, total: int) -> Array:
     return np.array([total * hits / sample, low, high - 1])
 
 
+def left_among_unchecked(rows: Rows, is_wrong: Array, among: Array) -> Array | None:
+    """How many unverified rows of ``among`` are wrong: what the sample implies, less those found.
+
+    ``is_wrong`` is read on verified rows only. Of the rows that the sample does not cover, any
+    number may be wrong. None if there are unverified rows and no sample.
+    """
+    is_open = among & ~rows.verified
+    if not is_open.any():
+        return np.zeros(3)
+    sample = among & rows.random
+    if not sample.any():
+        return None
+    covered = among & rows.now.is_covered
+    hits = _count(is_wrong & sample)
+    implied = wrong_labels(hits, _count(sample), _count(covered))
+    left = (implied - _count(is_wrong & covered & rows.verified)).clip(0, _count(is_open & covered))
+    return left + _count(is_open & ~covered) * np.array([hits / _count(sample), 0, 1])
+
+
+def covers_too_little(rows: Rows) -> bool:
+    """Whether so many rows are unknown to the sample that an estimate would be a guess."""
+    return bool((~rows.now.is_covered & ~rows.verified).mean() > _MOST_UNCOVERED)
+
+
 def error_rate(rows: Rows) -> pd.DataFrame:
-    """The wrong labels left are those that the sample implies, less those found in any way."""
-    total = _count(rows.given >= 0)
-    left = _count(rows.doubtful)
-    found = _count(rows.wrong)
-    sample = _count(rows.counted)
+    """Among all labels as the table now has them, and among the unverified ones."""
+    is_labelled = rows.now.labels >= 0
+    left = left_among_unchecked(rows, rows.wrong, rows.given >= 0)
     rates = np.array([UNKNOWN, UNKNOWN])
-    if total and (sample or not left):
-        hits = _count(rows.wrong & rows.random)
-        wrong = wrong_labels(hits, sample, total) if sample else np.zeros(3)
-        wrong = wrong.clip(found, found + left)
-        rates = np.array([wrong / total, (wrong - found) / max(left, 1)])
+    if is_labelled.any() and left is not None and not covers_too_little(rows):
+        found = _count(rows.verified & is_labelled & (rows.now.labels != rows.true))
+        rates[0] = (left + found) / _count(is_labelled)
+        rates[1] = left / max(_count(rows.doubtful), 1)
     return pd.DataFrame(rates, ["given", "unverified"], INTERVAL)
+
+
+def corrected_error(rows: Rows, unaided: Array) -> Interval:
+    """The share of all rows that are wrong after the corrections.
+
+    ``unaided`` is each row's corrected label, had that row not been verified.
+    """
+    left = left_among_unchecked(rows, unaided != rows.true, np.ones(len(unaided), bool))
+    if left is None or covers_too_little(rows):
+        return UNKNOWN
+    return Interval(*left / _count(rows.now.is_present))
 
 
 def looks_uniform(rows: Rows, doubts: list[Array]) -> bool:
@@ -86,7 +120,7 @@ def looks_uniform(rows: Rows, doubts: list[Array]) -> bool:
         return True
     if _holds_only_corrections(rows):
         return False
-    labelled = rows.given >= 0
+    labelled = (rows.given >= 0) & rows.now.is_covered
     given = rows.given[labelled]
     parts = [given == label for label in np.unique(given)]
     for each in doubts:
@@ -116,8 +150,11 @@ def draw_batch(rows: Rows, worth: Array, size: int, rng: np.random.Generator) ->
     that were targeted before would leave the sample short of wrong labels.
     """
     size = min(size, _count(~rows.verified))
-    outside = rng.permutation(np.flatnonzero(~rows.random))
-    n_random = (size + 1) // 2 if rows.random.any() else size
+    outside = rows.now.queue
+    if outside is None:
+        outside = rng.permutation(np.flatnonzero(~rows.random))
+    has_rate = rows.random.any() and not covers_too_little(rows)
+    n_random = (size + 1) // 2 if has_rate else size
     drawn = outside[:n_random]
     free = ~rows.verified
     free[drawn] = False

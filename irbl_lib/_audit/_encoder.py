@@ -19,6 +19,7 @@ from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, StandardSc
 
 from irbl_lib._audit._columns import WIDTH, Role, as_table, columns_of_kind, numbers, texts
 from irbl_lib._utils.extras import require
+from irbl_lib._utils.offline import is_offline
 from irbl_lib._utils.typing import Array
 
 _ENOUGH = 30_000  # rows that choose medians, categories and words
@@ -64,6 +65,10 @@ class TableEncoder(TransformerMixin, BaseEstimator):
         self.blocks_: list[tuple[list[Any], Any]] = []
         self._fit_numbers(sample)
         self._fit_categories(sample, len(table))
+        self.n_before_text_ = sum(
+            steps.transform(self._values(sample[:1], names)).shape[1]
+            for names, steps in self.blocks_
+        )
         for name in columns_of_kind(self.roles, "text"):
             self._fit_text(sample, name)
         return self
@@ -80,6 +85,24 @@ class TableEncoder(TransformerMixin, BaseEstimator):
         if any(map(sparse.issparse, parts)):
             return sparse.hstack([sparse.csr_matrix(part) for part in parts], format="csr")
         return np.ascontiguousarray(parts[0] if len(parts) == 1 else np.hstack(parts))
+
+    def notes_on_long_texts(self, table: pd.DataFrame) -> list[str]:
+        """An embedding model reads only the start of a long text."""
+        if not self.embed:
+            return []
+        model, notes = _embedder(self.embed), []
+        most = model.max_seq_length
+        for name in columns_of_kind(self.roles, "text"):
+            tokens = model.tokenizer(
+                self._values(table, [name]), truncation=True, max_length=most + 1
+            )
+            n_cut = sum(len(each) > most for each in tokens["input_ids"])
+            if n_cut:
+                notes.append(
+                    f"In column {name!r}, the embedding model read only the first {most} tokens "
+                    f"(words or parts of words) of {n_cut:,} texts. The n-grams cover all of each."
+                )
+        return notes
 
     def _fit_numbers(self, sample: pd.DataFrame) -> None:
         names = columns_of_kind(self.roles, "numbers", "dates")
@@ -152,4 +175,12 @@ def _embed(sentences: list[str], name: str) -> Array:
 
 @cache
 def _embedder(name: str) -> Any:
-    return require("sentence_transformers", "embed").SentenceTransformer(name)
+    library = require("sentence_transformers", "embed")
+    if not is_offline():
+        return library.SentenceTransformer(name)
+    try:
+        return library.SentenceTransformer(name, local_files_only=True)
+    except OSError as error:
+        raise OSError(
+            f"The model {name!r} is not on this computer, and IRBL_OFFLINE forbids downloading it."
+        ) from error

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from irbl_lib._audit._counted import Interval
+from irbl_lib._audit._counted import UNKNOWN, Interval
 from irbl_lib._audit._input import Rows
 from irbl_lib._utils.typing import Array
 
@@ -20,7 +20,7 @@ CLEAR = 0.6  # an error, or a class, must be this likely: at a half, we would br
 
 
 class Problem(NamedTuple):
-    learner: Any
+    learners: list[Any]  # one; or the linear model, and then trees
     X: Any  # encoded
     rows: Rows
     groups: Array  # rows with the same number are held out together
@@ -38,6 +38,9 @@ class Findings(NamedTuple):
     # Whether the verified rows that were said to be random failed the test of being so. They are
     # then no sample, and the next batch starts a new one.
     was_refused: bool = False
+    corrected_error: Interval = UNKNOWN
+    # On each verified row, the probability of its answer, from models that never saw the row.
+    belief_in_answer: Array | None = None
 
     @property
     def n_likely_wrong(self) -> int:
@@ -47,6 +50,12 @@ class Findings(NamedTuple):
 
 def is_clearly_wrong(posterior: Array, given: Array) -> Array:
     return posterior[np.arange(len(given)), given] < 1 - CLEAR
+
+
+def corrections(rows: Rows, posterior: Array, is_likely_wrong: Array) -> Array:
+    """Each row's label if no one checks it: a gap is filled, and a clear error is replaced."""
+    is_replaced = is_likely_wrong & (posterior.max(axis=1) > CLEAR)
+    return np.where(is_replaced | (rows.given < 0), posterior.argmax(axis=1), rows.given)
 
 
 def at_most(share: Interval) -> float:

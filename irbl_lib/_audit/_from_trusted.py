@@ -13,12 +13,14 @@ from irbl_lib._audit._input import Rows
 from irbl_lib._audit._rates import Inferred, noise_rates
 from irbl_lib._utils.class_weights import class_factors
 from irbl_lib._utils.labels import BiqualityWarning, Labels
+from irbl_lib._utils.probabilities import blend_weights, squared_errors
 from irbl_lib._utils.random import draw_seed
 from irbl_lib._utils.rows import take
 from irbl_lib._utils.text import listing
 from irbl_lib._utils.typing import Array
 from irbl_lib._utils.wrapped import proba_by_class
 from irbl_lib.biquality import AutoBiquality
+from irbl_lib.learners import Logistic
 
 _DISTINCT = 0.5  # of the rows: with fewer distinct probabilities, the ranking is mostly ties
 _TIE_BREAK = 1e-3  # the default learner's share of the probabilities, beside the user's classifier
@@ -30,11 +32,11 @@ _LEAST_SHARE = 1e-3  # added to each class's share, so that none is ruled out
 def from_trusted(problem: Problem, rng: np.random.Generator, notes: list[str]) -> Findings:
     rows = problem.rows
     labels = rows.labels
-    held_out = held_out_proba(problem.learner, problem.X, labels, rng, problem.groups)
+    held_out = held_out_proba(problem.learners[0], problem.X, labels, rng, problem.groups)
     inferred = noise_rates(held_out, labels, rng)
     notes += _cautions(inferred, rows)
 
-    proba = _with_ties_broken(held_out.best, problem, rng)
+    proba = _with_ties_broken(_with_other_learners(held_out.best, problem, rng), problem, rng)
     if _trusted_shares_differ(inferred, labels):
         proba = _at_untrusted_shares(proba, inferred, labels)
         notes.append(
@@ -59,6 +61,18 @@ def from_trusted(problem: Problem, rng: np.random.Generator, notes: list[str]) -
         predicted=_held_out_predictions(model, problem, rows.random),
         model=model,
     )
+
+
+def _with_other_learners(first: Array, problem: Problem, rng: np.random.Generator) -> Array:
+    """The blend of all learners by their errors on the trusted rows. The rates use the first."""
+    labels = problem.rows.labels
+    others = [
+        held_out_proba(learner, problem.X, labels, rng, problem.groups).best
+        for learner in problem.learners[1:]
+    ]
+    by_learner = np.array([first, *others])
+    errors = squared_errors(by_learner[:, labels.trusted], labels.codes[labels.trusted])
+    return np.tensordot(blend_weights(errors), by_learner, 1)
 
 
 def _with_ties_broken(proba: Array, problem: Problem, rng: np.random.Generator) -> Array:
@@ -137,10 +151,32 @@ def _judge_labels(proba: Array, rows: Rows, share: Interval) -> tuple[Array, Arr
 def _fit_model(problem: Problem, rng: np.random.Generator) -> AutoBiquality:
     labels = problem.rows.labels
     y = problem.rows.named(labels.codes)
-    model = AutoBiquality(problem.learner, draw_seed(rng), scoring=problem.scoring)
+    first, *others = problem.learners
+    estimator = [first or Logistic(), *others] if others else first
+    model = AutoBiquality(estimator, draw_seed(rng), scoring=problem.scoring)
     with warnings.catch_warnings(action="ignore", category=BiqualityWarning):  # given once already
         model.fit(problem.X, y, labels.trusted, groups=problem.groups)
+    if others:
+        _merge_classifiers(model, labels.codes[labels.trusted])
     return model
+
+
+def _merge_classifiers(model: AutoBiquality, truth: Array) -> None:
+    """Describe each candidate once, under its plain name, as for a single classifier."""
+    model.weights_ = model.weights_.groupby("candidate", sort=False).sum().rename_axis(None)
+    by_pair = model.held_out_proba_
+    if not by_pair:
+        return
+    merged, scores = {}, {}
+    for name in model.weights_.index:
+        proba = np.array([by_pair[pair] for pair in model.scores_.index if pair[1] == name])
+        merged[name] = np.tensordot(blend_weights(squared_errors(proba, truth)), proba, 1)
+        scores[name] = {
+            "accuracy": (merged[name].argmax(axis=1) == truth).mean(),
+            "brier": squared_errors(merged[name], truth).mean(),
+        }
+    model.held_out_proba_ = merged | {"auto": by_pair["auto"]}
+    model.scores_ = pd.DataFrame(scores).T
 
 
 def _held_out_predictions(
@@ -148,7 +184,8 @@ def _held_out_predictions(
 ) -> dict[str, Array]:
     """By method, the classes predicted for the rows of the sample."""
     labels = problem.rows.labels
-    factors = class_factors(problem.learner, labels.classes, labels.trusted_counts, problem.scoring)
+    counts = labels.trusted_counts
+    factors = class_factors(problem.learners[0], labels.classes, counts, problem.scoring)
     if not model.held_out_proba_:
         return {"trusted": np.empty(0, int), "auto": np.empty(0, int)}
     return {

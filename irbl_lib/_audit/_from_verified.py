@@ -1,12 +1,10 @@
 """The findings when verified rows show both of their labels, so that errors can be counted."""
 
 import numpy as np
-import pandas as pd
 from scipy.stats import binom
 
 from irbl_lib._audit import _counted, _suspects
-from irbl_lib._audit._counted import Interval
-from irbl_lib._audit._findings import Findings, Problem, at_most, is_clearly_wrong
+from irbl_lib._audit._findings import Findings, Problem, corrections, is_clearly_wrong
 from irbl_lib._audit._held_out import n_folds
 from irbl_lib._audit._input import Rows
 from irbl_lib._audit._truth import Truth, learn_truth
@@ -30,14 +28,22 @@ def from_verified(problem: Problem, rng: np.random.Generator, notes: list[str]) 
     truth = _learn(problem, rng)
     was_refused = not _sample_looks_uniform(rows, truth)
     if was_refused:
-        rows = rows.without_sample()
+        rows = rows.starting_anew()
         notes.append(_REFUSED)
-    error_rate = _counted.error_rate(rows)
-    posterior = _capped(truth.posterior, rows, error_rate)
+    elif 0 < rows.random.sum() < _counted.FEWEST_COUNTED and not rows.verified.all():
+        notes.append(
+            f"A rate takes {_counted.FEWEST_COUNTED} verified rows that were drawn at random, and "
+            f"there are only {rows.random.sum()}."
+        )
+        rows = rows.without_sample()
+    posterior = _capped(truth.posterior, rows)
+    may_be_condemned = _may_be_condemned(truth.posterior, rows)
+    unseen = _capped(truth.unseen, rows)
+    unaided = corrections(rows, unseen, may_be_condemned & _is_contradicted(unseen, rows))
     rates = _noise_rates(rows, notes)
 
     class_sizes = truth.posterior.sum(axis=0)
-    factors = class_factors(problem.learner, rows.classes, class_sizes, problem.scoring)
+    factors = class_factors(problem.learners[0], rows.classes, class_sizes, problem.scoring)
     predicted = {
         method: (proba[rows.random] * factors).argmax(axis=1)
         for method, proba in truth.held_out.items()
@@ -45,22 +51,24 @@ def from_verified(problem: Problem, rng: np.random.Generator, notes: list[str]) 
     return Findings(
         rows=rows,
         posterior=posterior,
-        is_likely_wrong=_likely_wrong(posterior, rows),
+        is_likely_wrong=may_be_condemned & _is_contradicted(posterior, rows),
         rates=rates,
-        error_rate=error_rate,
+        error_rate=_counted.error_rate(rows),
         predicted=predicted,
-        model=Blend([truth.model], np.ones(1), rows.classes, factors),
+        model=Blend(truth.models, truth.weights, rows.classes, factors),
         was_refused=was_refused,
+        corrected_error=_counted.corrected_error(rows, unaided),
+        belief_in_answer=truth.unseen[np.arange(len(rows.true)), rows.true],
     )
 
 
 def _learn(problem: Problem, rng: np.random.Generator) -> Truth:
     """Class weights would bend the probabilities, so they are applied only to the predictions."""
     rows = problem.rows
-    unweighted = without_class_weights(problem.learner)
+    unweighted = [without_class_weights(learner) for learner in problem.learners]
     # Each label makes two strata, unverified and verified, so that every fold gets some of both.
     strata = rows.labels.codes + len(rows.classes) * rows.verified
-    fold = deal_groups(strata, problem.groups, n_folds(problem.learner), rng)
+    fold = deal_groups(strata, problem.groups, n_folds(problem.learners[0]), rng)
     return learn_truth(unweighted, problem.X, rows, fold, rng)
 
 
@@ -72,29 +80,36 @@ def _sample_looks_uniform(rows: Rows, truth: Truth) -> bool:
     return _counted.looks_uniform(rows, doubts)
 
 
-def _capped(posterior: Array, rows: Rows, error_rate: pd.DataFrame) -> Array:
+def _capped(posterior: Array, rows: Rows) -> Array:
     """The posterior, lowered so that it expects no more wrong labels than the count allows.
 
     Without a sample there is no count, and every unchecked label is left likelier right than wrong.
     The verified rows may then have been picked by their true label, which would mislead the model
     in ``_truth`` that gave the posterior.
     """
+    if not rows.doubtful.any():
+        return posterior
+    labelled = rows.given >= 0
+    left = _counted.left_among_unchecked(rows, rows.wrong, labelled)
+    most = np.nan if left is None else left[-1] / rows.doubtful.sum()
     capped = posterior.copy()
-    unchecked = rows.doubtful
-    if unchecked.any():
-        most = at_most(Interval(*error_rate.loc["unverified"]))
-        capped[unchecked] = _suspects.lowered(posterior[unchecked], rows.given[unchecked], most)
+    capped[labelled] = _suspects.lowered(
+        posterior[labelled], rows.given[labelled], most, among=rows.doubtful[labelled]
+    )
     return capped
 
 
-def _likely_wrong(posterior: Array, rows: Rows) -> Array:
-    """A label is condemned only if the same label was checked on some row."""
+def _is_contradicted(posterior: Array, rows: Rows) -> Array:
+    differs = (rows.given >= 0) & (posterior.argmax(axis=1) != rows.given)
+    return differs & is_clearly_wrong(posterior, rows.given)
+
+
+def _may_be_condemned(posterior: Array, rows: Rows) -> Array:
+    """A label may be only if the same label was checked on some row, and suggestions did well."""
     suggested = posterior.argmax(axis=1)
     differs = (rows.given >= 0) & (suggested != rows.given)
-    if not _mend_more_than_they_break(suggested, differs, rows):
-        return np.zeros_like(differs)
     is_tested = np.isin(rows.given, rows.given[rows.verified])
-    return differs & is_tested & is_clearly_wrong(posterior, rows.given)
+    return is_tested & _mend_more_than_they_break(suggested, differs, rows)
 
 
 def _mend_more_than_they_break(suggested: Array, differs: Array, rows: Rows) -> bool:

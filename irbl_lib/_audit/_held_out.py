@@ -86,11 +86,11 @@ def _blend(by_method: Array, labels: Labels) -> Array:
     return temper(np.tensordot(weights, by_method, 1), labels.trusted, truth)
 
 
-def enough(mask: Array, codes: Array, rng: np.random.Generator) -> Array:
+def enough(mask: Array, codes: Array, rng: np.random.Generator, most: int = _ENOUGH) -> Array:
     """Positions of enough of the rows, in which every class keeps its share and at least a row."""
     rows = np.flatnonzero(mask)
-    if len(rows) <= _ENOUGH:
+    if len(rows) <= most:
         return rows
-    quota = np.ceil(np.bincount(codes[rows]) * _ENOUGH / len(rows)).astype(int)
+    quota = np.ceil(np.bincount(codes[rows]) * most / len(rows)).astype(int)
     drawn = [rng.choice(rows[codes[rows] == k], n, replace=False) for k, n in enumerate(quota)]
     return np.sort(np.concatenate(drawn))

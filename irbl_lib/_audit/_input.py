@@ -2,7 +2,7 @@
 
 import warnings
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -22,6 +22,16 @@ from irbl_lib._utils.typing import Array
 
 MAX_CLASSES = 100  # with more, the column is likely not the labels
 _MOSTLY = 0.5  # of the rows: a new label on more of them stands for "unchecked"
+_MINUS_ONE = {"-1", "-1.0", "−1"}
+
+
+class Changes(NamedTuple):
+    """What became of a table after its sample was drawn. A folder of sheets knows this."""
+
+    labels: Array  # as the table has them now; those of ``Rows.given`` are from before each check
+    is_present: Array  # False on checked rows that were deleted, and still count; they come last
+    is_covered: Array  # False on rows that came too late for the sample to speak for them
+    queue: Array | None  # the positions outside the sample, in the order in which to draw them
 
 
 @dataclass(frozen=True)
@@ -32,6 +42,12 @@ class Rows:
     given: Array
     true: Array
     random: Array  # the verified rows that are a uniform sample
+    changes: Changes | None = None
+
+    @property
+    def now(self) -> Changes:
+        everything = np.ones(len(self.given), bool)
+        return self.changes or Changes(self.given, everything, everything, None)
 
     @property
     def verified(self) -> Array:
@@ -71,6 +87,11 @@ class Rows:
     def without_sample(self) -> "Rows":
         return replace(self, random=np.zeros_like(self.random))
 
+    def starting_anew(self) -> "Rows":
+        """With no sample, and the next one to be drawn from all rows alike."""
+        changes = self.now._replace(is_covered=np.ones_like(self.random), queue=None)
+        return replace(self.without_sample(), changes=changes)
+
 
 def trusted_rows(X: Any, y: Any, sample_quality: Any, notes: list[str]) -> Rows:
     """From the call in which a trusted row shows its true label only."""
@@ -87,7 +108,9 @@ def trusted_rows(X: Any, y: Any, sample_quality: Any, notes: list[str]) -> Rows:
     notes += [str(each.message) for each in caught if each.category is BiqualityWarning]
     given = np.where(labels.untrusted, labels.codes, -1)
     true = np.where(labels.trusted, labels.codes, -1)
-    return Rows(labels.classes, given, true, labels.trusted)
+    rows = Rows(labels.classes, given, true, labels.trusted)
+    _note_minus_one(rows, notes)
+    return rows
 
 
 def verified_rows(X: Any, y: Any, verified: Any, targeted: Any, notes: list[str]) -> Rows:
@@ -100,6 +123,7 @@ def verified_rows(X: Any, y: Any, verified: Any, targeted: Any, notes: list[str]
     rows = Rows(classes, given, true, (true >= 0) & ~is_targeted)
     _check_classes(rows.labels)
     _check_new_classes(rows, notes)
+    _note_minus_one(rows, notes)
     return rows
 
 
@@ -144,6 +168,20 @@ def _check_new_classes(rows: Rows, notes: list[str]) -> None:
     if rows.verified.all() and np.isin(rows.classes[rows.true], new).mean() > _MOSTLY:
         raise ValueError(f"verified is mostly {listing(new)}. An unchecked row needs None or NaN.")
     notes.append(f"{listing(new)}: verified, but never given. Each is taken as a new class.")
+
+
+def _note_minus_one(rows: Rows, notes: list[str]) -> None:
+    """Many programs write -1 for "no label". It is a class beside +1 alone, or once verified."""
+    is_minus_one = np.array([label_text in _MINUS_ONE for label_text in map(str, rows.classes)])
+    if (
+        len(rows.classes) > 2
+        and is_minus_one.any()
+        and not is_minus_one[rows.true[rows.verified]].any()
+    ):
+        notes.append(
+            "Took -1 for a class. If it means that a row has no label, empty those cells "
+            "(in Python, use None or NaN)."
+        )
 
 
 def _check_classes(labels: Labels) -> None:

@@ -28,6 +28,7 @@ class Details(NamedTuple):
     """What the report needs for its sentences, its page and its batches, beside its tables."""
 
     findings: Findings
+    score: Array  # that of ``corrected``, on all rows of the findings
     is_counted: bool
     scoring: str
     # The page has a card for each of a few suspects: the worst of the labels that are likely wrong,
@@ -37,7 +38,7 @@ class Details(NamedTuple):
     seed: int  # of the batches
     name: str = ""  # of the file
     batch: int = 100  # rows in the round that the advice speaks of
-    step: str = ""  # what to do next, where the command knows better
+    files: _advice.Files | None = None  # if the audit has a folder
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -49,12 +50,21 @@ class AuditReport:
 
     Attributes
     ----------
+    corrected_error : Series
+        The share of all rows whose ``corrected`` label is still wrong, filled gaps included. It is
+        counted on the random rows, each corrected by models that never saw its answer. Unknown
+        with ``sample_quality``.
     error_rate : DataFrame
         The share of wrong labels among all ``given`` ones, and among those still ``unverified``.
     corrected : DataFrame
         On the index of ``X``: the ``given`` label, the ``corrected`` one, its ``source``
         ("verified", "given" or "suggested"), and the ``score``, the probability that the given
-        label is wrong. A label is replaced only where the evidence supports it; a gap is filled.
+        label is wrong. A label is replaced only where the evidence supports it. A gap is filled,
+        and its score is the probability that the filled label is wrong.
+    recheck : DataFrame
+        The verified rows whose answer deserves a second look, on the index of ``X``, the most
+        doubtful first: ``given``, ``verified``, and a ``score``, the probability that models which
+        never saw the row put on the other classes. All else takes every answer as true.
     suspects : DataFrame
         The labelled rows that are not verified, on the index of ``X``, worst first: ``given``,
         ``suggested`` (the likeliest true class) and ``score``.
@@ -89,6 +99,8 @@ class AuditReport:
     error_rate: pd.DataFrame = field(default=None, kw_only=True)
     confusion: pd.DataFrame = field(default=None, kw_only=True)
     corrected: pd.DataFrame = field(default=None, kw_only=True)
+    corrected_error: pd.Series = field(default=None, kw_only=True)
+    recheck: pd.DataFrame = field(default=None, kw_only=True)
     _details: Any = field(default=None, kw_only=True)
 
     @property
@@ -109,6 +121,7 @@ class AuditReport:
         if not (isinstance(n, Integral) and n > 0):
             raise ValueError(f"n must be a positive number of rows, not {n!r}.")
         is_targeted = self._batch(n)
+        is_targeted = is_targeted[is_targeted.index < len(self.corrected)]  # no deleted row
         extra = self.corrected.filter(["position"]).iloc[is_targeted.index]
         return extra.assign(targeted=is_targeted.to_numpy())
 
@@ -127,7 +140,7 @@ class AuditReport:
         facts = self._facts()
         verdict = _advice.verdict(facts)
         lines = [_advice.scope(facts.rows, details.name)]
-        lines += [f"{question} {text}" for question, text in _advice.answers(facts, details.step)]
+        lines += [f"{question} {text}" for question, text in _advice.answers(facts)]
         lines.append(f"Do the untrusted labels help? {verdict.answer} {verdict.evidence}")
         lines.append("Share of each class that has a wrong label:")
         lines += [f"  {name!r}: {_advice.rate(*row)}" for name, row in self.noise_rates.iterrows()]
@@ -142,12 +155,14 @@ class AuditReport:
         return _advice.Facts(
             findings=details.findings,
             error_rate=self.error_rate,
-            corrected=self.corrected,
+            corrected_error=self.corrected_error,
+            n_recheck=len(self.recheck),
             comparison=self.comparison,
             gain=self.gain,
             scoring=details.scoring,
             is_counted=details.is_counted,
             is_targeted=self._batch(details.batch) if details.is_counted else None,
+            files=details.files,
         )
 
     def _batch(self, size: int) -> pd.Series:
@@ -155,7 +170,7 @@ class AuditReport:
         found = details.findings
         if not details.is_counted:  # trusted rows have lost their old labels, and count no errors
             found = found._replace(rows=found.rows.without_sample())
-        return choose_batch(found, self.corrected["score"].to_numpy(), size, details.seed)
+        return choose_batch(found, details.score, size, details.seed)
 
     def _save_findings(self, folder: Path) -> None:
         page = self._html(max_entries=SHOWN, whole_page=True)
@@ -176,7 +191,7 @@ class AuditReport:
             details=details,
             advice=_advice,
             scope=_advice.scope(facts.rows, details.name),
-            answers=_advice.answers(facts, details.step),
+            answers=_advice.answers(facts),
             verdict=_advice.verdict(facts),
             whole_page=whole_page,
             likely=cards[:n_likely_cards][:max_entries],

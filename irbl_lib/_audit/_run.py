@@ -1,23 +1,45 @@
 """``audit``: check the input, predict every row out of sample, and gather the findings."""
 
+import warnings
 from collections.abc import Iterable
+from dataclasses import dataclass
 from typing import Any
 
 from sklearn.utils import indexable
 
+from irbl_lib._audit import _learners
 from irbl_lib._audit._assembly import Source, assemble
 from irbl_lib._audit._columns import as_table
 from irbl_lib._audit._findings import Problem
 from irbl_lib._audit._from_trusted import from_trusted
 from irbl_lib._audit._from_verified import from_verified
 from irbl_lib._audit._groups import group_rows
-from irbl_lib._audit._input import column, trusted_rows, verified_rows
+from irbl_lib._audit._input import Rows, column, trusted_rows, verified_rows
 from irbl_lib._audit._report import AuditReport
 from irbl_lib._audit._table import Options, features, has_pipeline
 from irbl_lib._utils.keywords import require_proba, require_weights
 from irbl_lib._utils.random import generator
 from irbl_lib._utils.scores import check_scoring
 from irbl_lib._utils.typing import Seed
+
+
+@dataclass(frozen=True)
+class Settings:
+    """The arguments of :func:`audit` that are no data."""
+
+    estimator: Any
+    random_state: Seed
+    scoring: str
+    embed: str | None
+    keep: Iterable[Any]
+
+    def __post_init__(self) -> None:
+        check_scoring(self.scoring)
+        if isinstance(self.estimator, str):
+            _learners.check_name(self.estimator)
+        elif self.estimator is not None:
+            require_proba(self.estimator)
+            require_weights(self.estimator)
 
 
 def audit(
@@ -51,9 +73,11 @@ def audit(
         In place of ``verified``, if the old labels are lost: 1 or True where ``y`` is verified.
         The rates must then be inferred. That supposes trusted rows that are typical of their
         class, and misses errors that the columns predict unless the trusted rows reveal them.
-    estimator : classifier with ``predict_proba`` and ``sample_weight``, optional
-        By default a logistic regression. A classifier gets the encoded columns; a Pipeline gets
-        ``X`` as it is, and must do its own encoding.
+    estimator : {"both", "linear", "trees", "boosting"} or classifier, optional
+        By default both: a logistic regression and extremely randomised trees, each believed as far
+        as it predicts held-out labels. Those trees are not shown free text or a sparse matrix.
+        A classifier of your own needs ``predict_proba`` and ``sample_weight``. It gets the encoded
+        columns; a Pipeline gets ``X`` as it is, and must do its own encoding.
     random_state : int, generator or None
     verified : array-like of shape (n_rows,), optional
         The true label where someone has checked it, and None or NaN elsewhere.
@@ -88,31 +112,41 @@ def audit(
     >>> print(low < 0.1 < high, report.suspects["suggested"].iloc[0])
     True orange
     """
-    check_scoring(scoring)
-    if estimator is not None:
-        require_proba(estimator)
-        require_weights(estimator)
-    rng = generator(random_state)
-    notes: list[str] = []
-    is_counted = sample_quality is None
-    if not is_counted and (verified is not None or targeted is not None):
+    settings = Settings(estimator, random_state, scoring, embed, keep)
+    if sample_quality is not None and (verified is not None or targeted is not None):
         raise ValueError("Pass verified and targeted, or sample_quality, but not both kinds.")
     is_table = hasattr(X, "columns") and not has_pipeline(estimator)
     (X,) = indexable(as_table(X) if is_table else X)
-    if is_counted:
+    notes: list[str] = []
+    if sample_quality is None:
         rows = verified_rows(X, y, verified, targeted, notes)
     else:
         rows = trusted_rows(X, y, sample_quality, notes)
+    return audit_rows(X, rows, groups, settings, notes, is_counted=sample_quality is None)
 
-    keep = [keep] if isinstance(keep, str) else list(keep)
-    encoded = features(
-        X, rows, Options(estimator, scaled=is_counted, keep=keep, embed=embed), notes
+
+def audit_rows(
+    X: Any, rows: Rows, groups: Any, settings: Settings, notes: list[str], is_counted: bool
+) -> AuditReport:
+    """The audit of labels that are checked and encoded."""
+    estimator, keep = settings.estimator, settings.keep
+    rng = generator(settings.random_state)
+    options = Options(
+        _learners.by_name(estimator),
+        with_trees=estimator is None or estimator == "both",
+        scaled=is_counted,
+        keep=[keep] if isinstance(keep, str) else list(keep),
+        embed=settings.embed,
     )
+    encoded = features(X, rows, options, notes)
     together = group_rows(X, encoded.roles, column(X, groups, "groups"), notes)
-    problem = Problem(encoded.learner, encoded.X, rows, together, scoring)
+    problem = Problem(encoded.learners, encoded.X, rows, together, settings.scoring)
     find = from_verified if is_counted else from_trusted
     try:
-        found = find(problem, rng, notes)
+        with warnings.catch_warnings():
+            # Of few verified rows in many classes, scikit-learn suspects a regression problem.
+            warnings.filterwarnings("ignore", "The number of unique classes is greater")
+            found = find(problem, rng, notes)
     except ValueError as error:
         if has_pipeline(estimator):
             error.add_note("A Pipeline gets X as it is. A bare classifier gets it encoded.")

@@ -1,5 +1,7 @@
 """How likely each untrusted label is to be wrong, when no row shows both of its labels."""
 
+from typing import Any
+
 import numpy as np
 from scipy.optimize import brentq
 from scipy.special import expit
@@ -32,13 +34,14 @@ def doubt(proba: Array, given: Array) -> Array:
     return np.log(proba.sum(axis=1, where=~is_given) + _TINY) - np.log(proba[is_given] + _TINY)
 
 
-def lowered(proba: Array, given: Array, share: float) -> Array:
+def lowered(proba: Array, given: Array, share: float, among: Any = slice(None)) -> Array:
     """The same order of doubt, with at most ``share`` of the labels wrong on average.
 
     The matrix cannot tell wrong labels from classes that are rarer than among the trusted rows.
     The noise rates can, so they set the level. If they are unknown, no label is likelier wrong.
+    The average is over the rows ``among``, and all rows are lowered alike.
     """
-    shift = _shift(doubt(proba, given), share)
+    shift = _shift(doubt(proba[among], given[among]), share)
     is_given = given[:, None] == np.arange(proba.shape[1])
     joint = np.where(is_given, proba, proba * np.exp(-shift))
     return joint / joint.sum(axis=1, keepdims=True)

@@ -5,11 +5,11 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 from scipy import sparse
-from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import FunctionTransformer
 from sklearn.utils import get_tags
 
+from irbl_lib._audit import _learners
 from irbl_lib._audit._columns import IDENTIFIER, KINDS, WIDTH, Role, columns_of_kind, role_of
 from irbl_lib._audit._encoder import TableEncoder
 from irbl_lib._audit._input import Rows
@@ -23,14 +23,15 @@ _WORTH_KEEPING = (IDENTIFIER, FOLLOWS_ORDER, COPIES_LABELS)  # guesses that the 
 class Options(NamedTuple):
     """What the call asks of the encoding."""
 
-    estimator: Any
-    scaled: bool  # asks for the default learner that suits any table; text always gets that one
+    estimator: Any  # None is the linear model
+    with_trees: bool  # beside that linear model
+    scaled: bool  # asks for the linear model that suits any table; text always gets that one
     keep: list[Any]
     embed: str | None
 
 
 class Features(NamedTuple):
-    learner: Any  # None is the estimators' own default
+    learners: list[Any]  # None is the estimators' own default
     encoder: Any
     X: Any
     roles: dict[Any, Role]  # of every column, used or not
@@ -52,13 +53,19 @@ def features(X: Any, rows: Rows, options: Options, notes: list[str]) -> Features
     notes += _merged_category_notes(table, roles)
 
     scaled = options.estimator is None and (options.scaled or has_text)
-    learner = _learner_for_scaled_rows() if scaled else options.estimator
+    learners = [_learners.linear() if scaled else options.estimator]
     encoder = TableEncoder(used, _needs_dense(options.estimator), scaled, options.embed)
-    return Features(learner, encoder, encoder.fit_transform(table), roles)
+    encoded = encoder.fit_transform(table)
+    notes += encoder.notes_on_long_texts(table)
+    if options.with_trees and not has_text:
+        learners.append(_learners.trees())
+    elif options.with_trees and encoder.n_before_text_:
+        learners.append(_learners.trees_beside_text(encoder.n_before_text_))
+    return Features(learners, encoder, encoded, roles)
 
 
 def has_pipeline(estimator: Any) -> bool:
-    if estimator is None:
+    if estimator is None or isinstance(estimator, str):
         return False
     parts = [estimator, *estimator.get_params().values()]
     return any(isinstance(part, Pipeline) for part in parts)
@@ -69,20 +76,15 @@ def _without_encoding(X: Any, options: Options) -> Features:
     if options.embed or options.keep:
         raise ValueError("embed and keep need a table that the audit encodes itself.")
     if options.estimator is not None or not options.scaled:
-        return Features(options.estimator, "passthrough", X, {})
+        return Features([options.estimator], "passthrough", X, {})
     row_length = np.sqrt(np.square(X.data, dtype=float).sum() / X.shape[0]) or 1
     scale = FunctionTransformer(_divide, kw_args={"by": row_length}, accept_sparse=True).fit(X)
-    return Features(_learner_for_scaled_rows(), scale, scale.transform(X), {})
+    return Features([_learners.linear()], scale, scale.transform(X), {})
 
 
 def _divide(X: Any, by: float) -> Any:
     """Not a lambda, so that the model can be pickled."""
     return X / by
-
-
-def _learner_for_scaled_rows() -> LogisticRegression:
-    """Rows of about unit length let one penalty suit any table."""
-    return LogisticRegression(C=10, solver="newton-cg", tol=3e-4, max_iter=200)
 
 
 def _needs_dense(estimator: Any) -> bool:

@@ -1,44 +1,46 @@
-"""P(true class | columns, given label), learned on the rows that show both labels.
-
-Rows chosen by their columns and their given label leave that conditional as it is, so targeted
-rows teach it too. It is a conditional logit, with a bias for each class and four shared weights.
-
-``f_V`` stands for the probabilities of a model of the verified labels, and ``f_G`` for those of a
-model of the given ones. Each has the shape (n_rows, n_classes).
-"""
+"""Every row's true class, as far as models that never saw the row can tell; and the last model."""
 
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.optimize import minimize
-from scipy.special import log_softmax, softmax
 
 from irbl_lib._audit._held_out import enough
 from irbl_lib._audit._input import Rows
-from irbl_lib._utils.probabilities import fill_unverified
+from irbl_lib._audit._learners import cheaper
+from irbl_lib._audit._logit import combine
+from irbl_lib._utils.probabilities import blend_weights, fill_unverified, squared_errors
 from irbl_lib._utils.rows import take
 from irbl_lib._utils.typing import Array
 from irbl_lib._utils.wrapped import fit_clone, proba_by_class
 
-# The weights before any row is verified: of the model of the verified labels, of the model of the
-# given ones, of what the given label alone says, and of being the given label.
-_START = np.array([1, 0.5, 0.7, 0])
-_PULL = 2  # the precision of the Gaussian prior around them, and of the biases around 0
-_FLOOR = 0.02  # added to each model's probabilities, so that no model has a veto
-_IMAGINED = 10  # rows for each given label, half of them right, which smooth the counts
 _UNLIKELY = 0.05  # a class under this probability gets no copy of the row in the final fit
+# Until rows are verified, only the given labels can tell which learner suits the table. But the
+# learner that fits a labelling rule best has learned its mistakes. So each learner's vote is its
+# share by the given labels, and a part that is the same for all and grows with the verified rows.
+_EQUAL_VOTE = 0.2
+_EQUAL_VOTE_A_ROW = 0.02
 
 
 class Truth(NamedTuple):
-    posterior: Array  # rows x classes; on a verified row, as if it were not
+    posterior: Array  # rows x classes; on a verified row, no model of the columns has seen it
+    unseen: Array  # the same; but on a verified row, nor has the logit that combines those models
     held_out: dict[str, Array]  # by method, probabilities from models that never saw the row
-    model: Any
+    models: list[Any]  # one for each learner
+    weights: Array  # of those
+
+
+class _Opinions(NamedTuple):
+    """Held-out probabilities, of shape (n_learners, n_rows, n_classes)."""
+
+    f_V: Array  # learned from the verified labels
+    f_G: Array  # learned from the given labels
+    votes: Array  # how far each learner is believed before any row is verified
 
 
 class _Fitter(NamedTuple):
-    """Fits copies of the learner to some of the rows."""
+    """Fits copies of the learners to some of the rows. Results have a first axis of learners."""
 
-    learner: Any
+    learners: list[Any]
     X: Any
     rows: Rows
     rng: np.random.Generator
@@ -48,11 +50,16 @@ class _Fitter(NamedTuple):
         classes = self.rows.classes
         used = enough(train & (codes >= 0), codes, self.rng)
         if not len(used):
-            return np.full((np.count_nonzero(test), len(classes)), 1 / len(classes))
-        model = fit_clone(self.learner, take(self.X, used), classes[codes[used]], self.rng)
-        return proba_by_class(model, take(self.X, test), classes)
+            shape = len(self.learners), np.count_nonzero(test), len(classes)
+            return np.full(shape, 1 / len(classes))
+        X, y = take(self.X, used), classes[codes[used]]
+        return self.ask([fit_clone(each, X, y, self.rng) for each in self.learners], test)
 
-    def fit_soft(self, posterior: Array, positions: Array) -> Any:
+    def ask(self, models: list[Any], test: Array) -> Array:
+        X = take(self.X, test)
+        return np.array([proba_by_class(model, X, self.rows.classes) for model in models])
+
+    def fit_soft(self, learner: Any, posterior: Array, positions: Array) -> Any:
         """Learn from a weighted copy of each row for each of its likely classes."""
         rows = self.rows
         certain = np.eye(len(rows.classes))[rows.true]
@@ -61,79 +68,81 @@ class _Fitter(NamedTuple):
         copies, codes = np.nonzero(soft)
         weight = soft[copies, codes] / soft.sum(axis=1)[copies]
         X = take(self.X, positions[copies])
-        return fit_clone(self.learner, X, rows.classes[codes], self.rng, sample_weight=weight)
+        return fit_clone(learner, X, rows.classes[codes], self.rng, sample_weight=weight)
 
 
-def learn_truth(learner: Any, X: Any, rows: Rows, fold: Array, rng: np.random.Generator) -> Truth:
+def learn_truth(
+    learners: list[Any], X: Any, rows: Rows, fold: Array, rng: np.random.Generator
+) -> Truth:
     """In each fold, a fit to the verified, the given and the soft labels; then two to all rows."""
-    fitter = _Fitter(learner, X, rows, rng)
+    fitter = _Fitter(learners, X, rows, rng)
     everything = np.ones(len(fold), bool)
-    f_V, f_G, ours = np.zeros((3, len(fold), len(rows.classes)))
+    f_V, f_G, ours = np.zeros((3, len(learners), len(fold), len(rows.classes)))
 
-    def posterior(f_V_now: Array, train: Array) -> Array:
-        """Verified rows keep their held-out predictions, or the logit would trust f_V too much."""
-        taught = rows.verified & train
-        unseen = np.bincount(rows.true[taught], minlength=len(rows.classes)) == 0
-        honest = np.where(rows.verified[:, None], f_V, f_V_now)
-        return _combine(rows, taught, fill_unverified(honest, f_G, unseen), f_G)
-
-    # One model of the verified labels for each fold. It is kept as a function of all rows.
+    # The models of the verified labels are kept, for each fold, as functions of all rows.
     f_V_by_fold = {}
     for k in np.unique(fold):
         test = fold == k
-        f_G[test] = fitter.predict(rows.given, ~test, test)
+        f_G[:, test] = fitter.predict(rows.given, ~test, test)
         f_V_by_fold[k] = fitter.predict(rows.true, ~test, everything).astype(np.float32)
-        f_V[test] = f_V_by_fold[k][test]
+        f_V[:, test] = f_V_by_fold[k][:, test]
+    by_given = _shares(f_G, rows.given, rows.given >= 0)
+    votes = by_given + _EQUAL_VOTE + _EQUAL_VOTE_A_ROW * rows.verified.sum()
+    held_out = _Opinions(f_V, f_G, votes)
 
-    # The whole method is run without each fold, to be scored on that fold's random rows.
-    for k in np.unique(fold[rows.random]):
+    # The whole method is run without each fold, to be scored on that fold's verified rows.
+    unseen = np.zeros_like(f_V[0])
+    for k in np.unique(fold[rows.verified]):
         train = fold != k
+        soft = _posterior(held_out, f_V_by_fold[k], rows, train)
+        unseen[~train] = soft[~train]
         test = rows.random & ~train
-        soft = posterior(f_V_by_fold[k], train)
-        model = fitter.fit_soft(soft, enough(train, soft.argmax(axis=1), rng))
-        ours[test] = proba_by_class(model, take(X, test), rows.classes)
+        if test.any():
+            used = enough(train, soft.argmax(axis=1), rng)
+            models = [fitter.fit_soft(cheaper(each), soft, used) for each in learners]
+            ours[:, test] = fitter.ask(models, test)
 
-    soft = posterior(fitter.predict(rows.true, everything, everything), everything)
-    held_out = {"trusted": f_V, "untrusted": f_G, "auto": ours}
-    return Truth(soft, held_out, fitter.fit_soft(soft, np.arange(len(fold))))
-
-
-def _combine(rows: Rows, taught: Array, f_V: Array, f_G: Array) -> Array:
-    """Fit the logit on the ``taught`` rows, and apply it to all. A gap is one more given label."""
-    n_classes = len(rows.classes)
-    is_given = np.eye(n_classes + 1, n_classes)  # the last row, which -1 picks, is for a gap
-    target = np.eye(n_classes)[rows.true] * taught[:, None]
-    by_label = _lift_by_label(rows, taught, target)
-    inputs = [np.log(_FLOOR + f_V), np.log(_FLOOR + f_G), np.log(by_label), is_given[rows.given]]
-    weights, biases = _fit_logit(np.array([each[taught] for each in inputs]), target[taught])
-    logits = sum(weight * each for weight, each in zip(weights, inputs, strict=True)) + biases
-    return softmax(logits, axis=1)
+    soft = _posterior(held_out, fitter.predict(rows.true, everything, everything), rows, everything)
+    return Truth(
+        posterior=soft,
+        unseen=np.where(rows.verified[:, None], unseen, soft),
+        held_out={
+            "trusted": _blend_out_of_fold(f_V, rows, fold),
+            "untrusted": np.tensordot(by_given, f_G, 1),
+            "auto": _blend_out_of_fold(ours, rows, fold),
+        },
+        models=[fitter.fit_soft(each, soft, np.arange(len(fold))) for each in learners],
+        weights=_shares(ours, rows.true, rows.random) if rows.random.any() else by_given,
+    )
 
 
-def _lift_by_label(rows: Rows, taught: Array, target: Array) -> Array:
-    """P(true class | given label) / P(true class), counted on the ``taught`` rows."""
-    n_classes = len(rows.classes)
-    counts = np.zeros((n_classes + 1, n_classes))
-    np.add.at(counts, (rows.given[taught], rows.true[taught]), 1)
-    prior = (counts.sum(axis=0) + 1) / (counts.sum() + n_classes)
-    imagined = np.eye(n_classes + 1, n_classes) + prior
-    counts += _IMAGINED * imagined / imagined.sum(axis=1, keepdims=True)
-    others = counts[rows.given] - target  # a row's own label must not vouch for itself
-    return others / others.sum(axis=1, keepdims=True) / prior
+def _posterior(held_out: _Opinions, f_V: Array, rows: Rows, train: Array) -> Array:
+    """A logit for each learner, and then their blend by the errors on the verified rows.
+
+    Those rows keep their held-out predictions, or the logit would trust ``f_V`` too much.
+    """
+    taught = rows.verified & train
+    is_unseen = np.bincount(rows.true[taught], minlength=len(rows.classes)) == 0
+    honest = np.where(rows.verified[:, None], held_out.f_V, f_V)
+    by_learner = np.array(
+        [
+            combine(rows, taught, fill_unverified(of_verified, of_given, is_unseen), of_given)
+            for of_verified, of_given in zip(honest, held_out.f_G, strict=True)
+        ]
+    )
+    return np.tensordot(_shares(by_learner, rows.true, taught, held_out.votes), by_learner, 1)
 
 
-def _fit_logit(inputs: Array, target: Array) -> list[Array]:
-    """A weight for each input, and a bias for each class. The axes are input, row and class."""
-    n_rows, n_classes = target.shape
-    start = np.append(_START, np.zeros(n_classes))
+def _shares(proba: Array, codes: Array, judges: Array, votes: Any = 1) -> Array:
+    """Each learner's share of a blend, by its errors on a mask of rows."""
+    return blend_weights(squared_errors(proba[:, judges], codes[judges]), votes)
 
-    def loss(theta: Array) -> tuple[float, Array]:
-        weights, biases = np.split(theta, [len(_START)])
-        log_proba = log_softmax(np.tensordot(weights, inputs, 1) + biases, axis=1)
-        residual = np.exp(log_proba) - target
-        moved = theta - start
-        gradient = np.append(np.tensordot(inputs, residual, 2), residual.sum(axis=0))
-        return _PULL * moved @ moved / 2 - (log_proba * target).sum(), gradient + _PULL * moved
 
-    theta = minimize(loss, start, jac=True, method="L-BFGS-B").x if n_rows else start
-    return np.split(theta, [len(_START)])
+def _blend_out_of_fold(proba: Array, rows: Rows, fold: Array) -> Array:
+    """A fold's blend is chosen on the others' random rows, so that its score stays honest."""
+    blend = np.zeros_like(proba[0])
+    for k in np.unique(fold):
+        test = fold == k
+        shares = _shares(proba, rows.true, rows.random & ~test)
+        blend[test] = np.tensordot(shares, proba[:, test], 1)
+    return blend

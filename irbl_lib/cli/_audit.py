@@ -88,9 +88,7 @@ def audit(
         if rounds
         else ""
     )
-    report = replace(
-        report, _details=report._details._replace(name=file.name, batch=batch, step=step)
-    )
+    report = replace(report, _details=report._details._replace(name=file.name, batch=batch))
     report._save_findings(out)
     _write_beside(table, report.corrected.drop(columns="given"), out / FILES[2])
     written = ", ".join([*FILES, *[_PREDICTIONS] * bool(predict)])

@@ -22,7 +22,7 @@ class UnreachableError(OSError):
 
 
 def download(url: str, target: Path) -> None:
-    if os.environ.get("IRBL_OFFLINE", "").lower() not in ("", "0", "false", "no"):
+    if is_offline():
         raise OSError("IRBL_OFFLINE is set, which forbids connections")
     for failures, pause in enumerate([*_PAUSES, 0]):
         try:

@@ -36,6 +36,7 @@ BENCHMARKS = {
     for name in ("speed", "naive-bayes", "auto", "audit")
 }
 BENCHMARKS["rounds"] = Study("benchmarks._rounds", "run", "benchmark-rounds")
+BENCHMARKS["tables"] = Study("benchmarks._tables", "run", "benchmark-tables")
 _WITH_GRIDS = (
     "figure1",
     "table2",

@@ -76,7 +76,7 @@ def quality(name: str, seed: int, embed: str | None) -> pd.DataFrame:
         return fit_clone(learner, Z[rows], y.to_numpy()[rows], rng).score(Z_test, truth[cut:])
 
     def cleanlab(checked: Array) -> Array:
-        return _cleanlab_doubts(learner, Z, y.where(checked, given), rng)
+        return cleanlab_doubts(learner, Z, y.where(checked, given), rng)
 
     found = {
         "wrong": wrong[is_open].mean(),
@@ -130,9 +130,9 @@ def coverage(name: str, runs: int) -> pd.DataFrame:
             found.append(
                 {
                     "rounds": step,
-                    "given": _holds(rate[0], wrong[labelled].mean()),
-                    "unverified": _holds(rate[1], wrong[rows.doubtful].mean()),
-                    "classes": _holds(each, by_class),
+                    "given": holds(rate[0], wrong[labelled].mean()),
+                    "unverified": holds(rate[1], wrong[rows.doubtful].mean()),
+                    "classes": holds(each, by_class),
                     "over_wilson": (rate[0, 2] - rate[0, 1]) / yardstick,
                     "unverified_over_wilson": (rate[1, 2] - rate[1, 1]) / yardstick,
                     "refused": not counted.looks_uniform(rows, [worth]),
@@ -143,7 +143,7 @@ def coverage(name: str, runs: int) -> pd.DataFrame:
     )
 
 
-def _holds(intervals: Array, truth: Any) -> float:
+def holds(intervals: Array, truth: Any) -> float:
     return np.mean((intervals[..., 1] - 1e-12 <= truth) & (truth <= intervals[..., 2] + 1e-12))
 
 
@@ -155,7 +155,7 @@ def _sample(name: str, seed: int) -> list[Any]:
     return [part.loc[rows].reset_index(drop=True) for part in (table, data.target, data.given)]
 
 
-def _cleanlab_doubts(learner: Any, Z: Any, labels: pd.Series, rng: np.random.Generator) -> Array:
+def cleanlab_doubts(learner: Any, Z: Any, labels: pd.Series, rng: np.random.Generator) -> Array:
     """On the audit's features, with its learner and folds; verified labels are corrected."""
     codes, classes = pd.factorize(labels)
     rows, proba = np.flatnonzero(codes >= 0), np.zeros((len(codes), len(classes)))
