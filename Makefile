@@ -108,7 +108,7 @@ third-party:
 oldest:
 	rm -rf _build/oldest && mkdir -p _build/oldest
 	grep -oE '"[a-z0-9-]+>=[0-9.]+"' pyproject.toml | tr -d '"' | sed 's/>=/==/' > _build/oldest/pins
-	$(INSTALL) _build/oldest -c _build/oldest/pins -e ".[dask,xlsx,parquet]" \
+	$(INSTALL) _build/oldest -c _build/oldest/pins -e ".[dask,parquet,widget]" \
 		hypothesis ipython polars pytest pytest-xdist scikit-posthocs sympy
 	_build/oldest/bin/pytest -n $(JOBS) --dist loadfile --ignore tests/book -W ignore::DeprecationWarning \
 		-W ignore::pytest.PytestRemovedIn10Warning

@@ -23,6 +23,8 @@ __all__ = [
     "UnlabeledNaiveBayes",
     "UntrustedOnly",
     "audit",
+    "audit_file",
+    "check_rows",
     "datasets",
     "noise",
     "stats",

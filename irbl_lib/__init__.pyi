@@ -10,6 +10,8 @@ from . import stats as stats
 from . import tables as tables
 from ._audit import AuditReport as AuditReport
 from ._audit import audit as audit
+from ._audit import audit_file as audit_file
+from ._audit import check_rows as check_rows
 from .biquality import GLC as GLC
 from .biquality import IRBL as IRBL
 from .biquality import RLL as RLL

@@ -233,7 +233,7 @@ def _that_answers_are_true(facts: Facts) -> str:
     )
     if not facts.n_recheck:
         return f"{said} No answer is in doubt."
-    where = "the last rows of a sheet ask again" if facts.files else "see the report's 'recheck'"
+    where = "each new sheet ends with such rows" if facts.files else "see the report's 'recheck'"
     return f"{said} A second look is due to {facts.n_recheck:,} of the answers: {where}."
 
 

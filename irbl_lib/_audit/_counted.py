@@ -153,8 +153,7 @@ def draw_batch(rows: Rows, worth: Array, size: int, rng: np.random.Generator) ->
     outside = rows.now.queue
     if outside is None:
         outside = rng.permutation(np.flatnonzero(~rows.random))
-    has_rate = rows.random.any() and not covers_too_little(rows)
-    n_random = (size + 1) // 2 if has_rate else size
+    n_random = min(size, max((size + 1) // 2, _owed(rows))) if rows.random.any() else size
     drawn = outside[:n_random]
     free = ~rows.verified
     free[drawn] = False
@@ -163,6 +162,12 @@ def draw_batch(rows: Rows, worth: Array, size: int, rng: np.random.Generator) ->
     is_targeted = np.repeat([False, True], [len(drawn), len(chosen)])
     batch = pd.Series(is_targeted, np.concatenate([drawn, chosen]))
     return batch.iloc[rng.permutation(len(batch))]
+
+
+def _owed(rows: Rows) -> int:
+    """How many of the rows that the sample does not cover would be their due share of it."""
+    covered = rows.now.is_covered
+    return round(_count(~covered) * _count(rows.random) / _count(covered))
 
 
 def _count(mask: Array) -> int:

@@ -16,10 +16,9 @@ from irbl_lib._utils.files import replacing
 from irbl_lib._utils.spreadsheets import beside, write_sheet
 from irbl_lib._utils.typing import Array
 
-_SUSPECTS_FILE = "suspects.csv"
-_PAGE_FILE = "report.html"
-_CORRECTED_FILE = "corrected.csv"
-FILES = (_SUSPECTS_FILE, _PAGE_FILE, _CORRECTED_FILE)
+SUSPECTS_FILE = "suspects.csv"
+PAGE_FILE = "report.html"
+CORRECTED_FILE = "corrected.csv"
 SHOWN = 24  # entries of a list on the saved page; the files have the rest
 _SHOWN_IN_NOTEBOOK = 3  # fewer, so that the report does not bury the cells around it
 
@@ -39,6 +38,7 @@ class Details(NamedTuple):
     name: str = ""  # of the file
     batch: int = 100  # rows in the round that the advice speaks of
     files: _advice.Files | None = None  # if the audit has a folder
+    written: tuple[Any, ...] = ()  # that folder, and the names of the files written to it
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -131,9 +131,10 @@ class AuditReport:
         ``suspects.csv`` also has the identifier columns of ``X``. Text that a spreadsheet would
         run as a formula gets an apostrophe before it.
         """
-        self._save_findings(Path(folder))
+        self._save_suspects(Path(folder, SUSPECTS_FILE))
+        self._save_page(Path(folder, PAGE_FILE))
         corrected = beside(_row_names(self.corrected), self.corrected)
-        write_sheet([corrected], Path(folder, _CORRECTED_FILE))
+        write_sheet([corrected], Path(folder, CORRECTED_FILE))
 
     def __repr__(self) -> str:
         details = self._details
@@ -145,6 +146,9 @@ class AuditReport:
         lines.append("Share of each class that has a wrong label:")
         lines += [f"  {name!r}: {_advice.rate(*row)}" for name, row in self.noise_rates.iterrows()]
         lines += [f"Note: {note}" for note in self.notes]
+        if details.written:
+            folder, *names = details.written
+            lines.append(f"Wrote to {folder}: {', '.join(names)}.")
         return "\n".join(lines)
 
     def _repr_html_(self) -> str:
@@ -172,12 +176,12 @@ class AuditReport:
             found = found._replace(rows=found.rows.without_sample())
         return choose_batch(found, details.score, size, details.seed)
 
-    def _save_findings(self, folder: Path) -> None:
-        page = self._html(max_entries=SHOWN, whole_page=True)
-        suspects = beside(_row_names(self.suspects), self._identifiers, self.suspects)
-        write_sheet([suspects], folder / _SUSPECTS_FILE)
-        with replacing(folder / _PAGE_FILE) as partial:
-            partial.write_bytes(page.encode())
+    def _save_suspects(self, path: Path) -> None:
+        write_sheet([beside(_row_names(self.suspects), self._identifiers, self.suspects)], path)
+
+    def _save_page(self, path: Path) -> None:
+        with replacing(path) as partial:
+            partial.write_bytes(self._html(max_entries=SHOWN, whole_page=True).encode())
 
     def _html(self, max_entries: int, whole_page: bool) -> str:
         """The page, with each of its lists cut to ``max_entries``."""

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import count
 from pathlib import Path
 
 
@@ -16,3 +17,13 @@ def replacing(path: Path) -> Iterator[Path]:
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
+
+
+def set_aside(path: Path, name: str) -> Path:
+    """Rename a file within its folder. If the name is taken, a number is added to it."""
+    target = path.with_name(name)
+    for number in count(2):
+        if not target.exists():
+            break
+        target = path.with_name(f"{Path(name).stem} {number}{Path(name).suffix}")
+    return path.rename(target)

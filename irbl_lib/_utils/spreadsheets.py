@@ -11,6 +11,9 @@ from irbl_lib._utils.files import replacing
 
 # Where a spreadsheet may begin a formula: at the start of a cell, whichever separator it splits on.
 _FORMULA = re.compile(r"(^|[;\t\r\n])(?=[\s\"]*[-=+@＝＋－＠])")
+# A comma is one too, in a file with another separator: only there is such a cell left unquoted.
+_FORMULA_AFTER_COMMA = re.compile(r"(,)(?=[\s\"]*[-=+@＝＋－＠])")
+_GUARD = re.compile(r"(^|[,;\t\r\n])'(?=[\s\"]*[-=+@＝＋－＠])")
 # A signed number or a row of dashes starts like a formula, and is harmless.
 _NUMBER = re.compile(r"\s*([-+]?[\d.,' ]*\d([eE][-+]?\d+)?%?|-+)\s*")
 _FLOAT_FORMAT = "%.15g"  # a spreadsheet keeps 15 significant digits
@@ -39,19 +42,26 @@ def write_sheet(
         file.writelines(texts)
 
 
-def as_text(value: Any) -> str:
+def as_text(value: Any, separator: str = ",") -> str:
     """The value as text, with an apostrophe wherever a spreadsheet would begin a formula."""
     if pd.isna(value) is True:  # of a list, the answer is an array
         return ""
     text = str(value)
     if _NUMBER.fullmatch(text):
         return text
+    if separator != ",":
+        text = _FORMULA_AFTER_COMMA.sub(r"\1'", text)
     return _FORMULA.sub(r"\1'", text)
 
 
+def unguarded(text: str) -> str:
+    """Without the apostrophes that ``as_text`` adds."""
+    return _GUARD.sub(r"\1", text)
+
+
 def _as_csv(chunk: pd.DataFrame, separator: str, decimal: str, with_header: bool) -> str:
-    names = [as_text(name) for name in chunk.columns]
-    return chunk.apply(_as_written).to_csv(
+    names = [as_text(name, separator) for name in chunk.columns]
+    return chunk.apply(_as_written, separator=separator).to_csv(
         sep=separator,
         decimal=decimal,
         index=False,
@@ -61,10 +71,10 @@ def _as_csv(chunk: pd.DataFrame, separator: str, decimal: str, with_header: bool
     )
 
 
-def _as_written(column: pd.Series) -> pd.Series:
+def _as_written(column: pd.Series, separator: str) -> pd.Series:
     """Numbers stay numbers, and all else becomes text that is no formula."""
     if pd.api.types.is_numeric_dtype(column):
         return column.round(_SCORE_DECIMALS) if column.name == "score" else column
     codes, distinct = pd.factorize(column, use_na_sentinel=False)
-    texts = pd.Index([as_text(value) for value in distinct], dtype=object)
+    texts = pd.Index([as_text(value, separator) for value in distinct], dtype=object)
     return pd.Series(texts.take(codes), column.index)

@@ -1,6 +1,5 @@
 """One address: which faults are worth another try, and what to call the others."""
 
-import os
 import time
 import warnings
 from contextlib import ExitStack
@@ -12,6 +11,8 @@ from urllib3.exceptions import MaxRetryError
 with warnings.catch_warnings():  # in a notebook without widgets, pooch's import of tqdm warns
     warnings.filterwarnings("ignore", "IProgress not found")
     import pooch
+
+from irbl_lib._utils.offline import is_offline
 
 _TIMEOUT = (5, 20)  # seconds to connect, and seconds of silence
 _PAUSES = (1, 3, 9)  # seconds before each further try

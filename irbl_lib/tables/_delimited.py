@@ -1,5 +1,6 @@
 """Text files whose cells are separated by commas, semicolons, tabs or bars."""
 
+import codecs
 import csv
 import threading
 from collections.abc import Iterator
@@ -56,7 +57,9 @@ def read_delimited(path: Path, wanted: list[str], encoding: str | None, notes: l
     if _has_too_many_lines(path):
         _check_count(path, _lines_that_are_rows(path))
     try:
-        file = _TextFile(path, encoding or _detect_encoding(path, notes))
+        file = _TextFile(
+            path, _unless_unicode(path, encoding) if encoding else _detect_encoding(path, notes)
+        )
         with _long_cells_allowed():
             return _read(file, wanted, notes)
     except UnicodeError as error:
@@ -81,6 +84,16 @@ def _long_cells_allowed() -> Iterator[None]:
             yield
         finally:
             csv.field_size_limit(before)
+
+
+def _unless_unicode(path: Path, encoding: str) -> str:
+    """One encoding is named for a table and its sheets, and some of them may be Unicode."""
+    codecs.lookup(encoding)
+    content = path.read_bytes()
+    found = from_bytes(content, cp_isolation=["utf_8", "utf_16"], threshold=np.inf).best()
+    if found and found.encoding == "utf_8" and not content.isascii():
+        return "utf_8_sig"
+    return found.encoding if found and found.bom else encoding
 
 
 def _detect_encoding(path: Path, notes: list[str]) -> str:

@@ -1,16 +1,20 @@
 """The column of labels, and a column of verified ones."""
 
 import re
+from collections.abc import Iterable
 
 import numpy as np
 import pandas as pd
 
+from irbl_lib._utils.spreadsheets import unguarded
 from irbl_lib._utils.text import MISSING, fold, listing, rows_named, tidy
 from irbl_lib._utils.typing import Array
 
 # Not 1.000, which may be a thousand.
 _WHOLE_NUMBER = re.compile(r"(?:\+|(?P<minus>[-−]))?(?P<digits>\d+)(?:[.,]00?)?\.?")
 _FINAL_FULL_STOP = re.compile(r"(?<=\w)\.$")
+_CODE = re.compile("[A-Z]{2,5}")
+_YES_OR_NO = {"yes", "true", "false"}
 # These keep the note on merged spellings short.
 _NOTED_LABELS = 8
 _NOTED_SPELLINGS = 4
@@ -20,7 +24,7 @@ Spellings = dict[str, list[str]]  # for each key, how it is written; the commone
 
 def label_key(text: str) -> str:
     """``Spam``, ``spam`` and ``spam.`` are one label, and so are ``1``, ``+1`` and ``1.0``."""
-    folded = fold(text)
+    folded = fold(unguarded(text))
     number = _WHOLE_NUMBER.fullmatch(folded)
     if number is None:
         return _FINAL_FULL_STOP.sub("", folded)
@@ -29,8 +33,13 @@ def label_key(text: str) -> str:
     return number["digits"]
 
 
-def parse_labels(cells: Array, rows: Array, trusted: Array | None, notes: list[str]) -> Array:
-    """Each label in its commonest spelling, and None where there is none."""
+def parse_labels(
+    cells: Array, rows: Array, trusted: Array | None, classes: Iterable[str], notes: list[str]
+) -> Array:
+    """Each label in its commonest spelling, and None where there is none.
+
+    ``classes`` are words that the user declares to be classes, whatever they look like.
+    """
     codes, distinct = pd.factorize(cells)
     keys = np.array([label_key(text) for text in distinct], dtype=object)
     if trusted is not None:
@@ -39,9 +48,13 @@ def parse_labels(cells: Array, rows: Array, trusted: Array | None, notes: list[s
     spellings: Spellings = {}
     commonest_first = np.argsort(-np.bincount(codes), kind="stable")
     for position in commonest_first:
-        spellings.setdefault(keys[position], []).append(tidy(distinct[position]))
+        spellings.setdefault(keys[position], []).append(tidy(unguarded(distinct[position])))
     no_label = _keys_for_no_label(keys[codes], trusted)
-    _note_doubtful_words(spellings, no_label, notes)
+    if _is_na_a_code(spellings):
+        no_label -= {"na"}
+    declared = {label_key(name) for name in classes} - {""}
+    no_label -= declared
+    _note_doubtful_words({k: v for k, v in spellings.items() if k not in declared}, no_label, notes)
     _note_merged_spellings(spellings, no_label, notes)
     labels = [None if key in no_label else spellings[key][0] for key in keys]
     return np.array(labels, dtype=object)[codes]
@@ -65,6 +78,13 @@ def _keys_for_no_label(keys: Array, trusted: Array | None) -> frozenset[str]:
     return MISSING - {"none"}
 
 
+def _is_na_a_code(spellings: Spellings) -> bool:
+    """Among codes such as EU and APAC, NA is one more. Beside words, it is how R writes a gap."""
+    others = {key: written[0] for key, written in spellings.items() if key not in MISSING}
+    are_codes = all(_CODE.fullmatch(label) for label in others.values())
+    return "NA" in spellings.get("na", []) and are_codes and not _YES_OR_NO.intersection(others)
+
+
 def _note_doubtful_words(spellings: Spellings, no_label: frozenset[str], notes: list[str]) -> None:
     """Say which way each word such as "None" was taken."""
     doubtful = [key for key in spellings if key in MISSING]
@@ -75,7 +95,10 @@ def _note_doubtful_words(spellings: Spellings, no_label: frozenset[str], notes: 
             f"Read {listing(classes)} as a class. If it means no label, empty those cells."
         )
     if gaps:
-        notes.append(f"Read {listing(gaps)} as no label. If it is a class, give it another name.")
+        notes.append(
+            f"Read {listing(gaps)} as no label. If it is a class, give it another name, or name "
+            "it with --class."
+        )
 
 
 def _note_merged_spellings(
@@ -95,13 +118,15 @@ def _note_merged_spellings(
 def parse_answers(cells: Array, labels: Array) -> Array:
     """Verified labels, in the spelling of ``labels`` where those have one; None for no answer."""
     known = {label_key(label): label for label in pd.unique(labels) if label is not None}
-    numbers = {label: _as_number(label) for label in known.values()}
+    numbers = {label: as_number(label) for label in known.values()}
     spelling: dict[str, str | None] = {**dict.fromkeys(MISSING), **known}
 
     codes, distinct = pd.factorize(cells)
     answers = []
     for cell in distinct:
-        text = tidy(cell).removeprefix("'")  # as a sheet guards a formula
+        text = tidy(unguarded(cell))
+        if label_key(text) not in known:
+            text = text.removeprefix("'")  # as people keep a spreadsheet from respelling a cell
         key = label_key(text)
         if key not in spelling:
             spelling[key] = _label_of_same_number(text, numbers)
@@ -128,11 +153,11 @@ def note_unread_answers(
 
 def _label_of_same_number(text: str, numbers: dict[str, float]) -> str:
     """A spreadsheet saves 08 as 8, and 0.5 as 0,5. If no one label fits, the text is a new one."""
-    number = _as_number(text)
+    number = as_number(text)
     equal = [label for label, value in numbers.items() if value == number]
     return equal[0] if len(equal) == 1 else text
 
 
-def _as_number(text: str) -> float:
+def as_number(text: str) -> float:
     """NaN, which equals nothing, if the text is no number."""
     return float(pd.to_numeric(text.replace(",", "."), errors="coerce"))

@@ -121,10 +121,12 @@ def read_whole(
     encoding: str | None,
     decimal: str | None,
     needs_labels: bool = False,
+    classes: Iterable[str] = (),
 ) -> Bunch:
     """As :func:`read_table`, with the ``cells`` too, and the ``ways`` of reading them.
 
-    With ``needs_labels``, every row that has no label is left out.
+    With ``needs_labels``, every row that has no label is left out. ``classes`` are words such
+    as NA that are classes, and no gaps.
     """
     wanted = _wanted_names(label, trusted, verified)
     if decimal not in (None, ".", ","):
@@ -136,7 +138,7 @@ def read_whole(
         if position is not None:
             cells.check_lengths(position)
 
-    labels = _read_labels(cells, roles, notes)
+    labels = _read_labels(cells, roles, classes, notes)
     is_out = _rows_to_leave_out(cells, roles, labels, needs_labels)
     if is_out.any():
         left_out = cells.rows[labels.positions[is_out]]
@@ -205,7 +207,7 @@ def _find_roles(
     return _Roles(label_at, trusted_at, verified_at, others, features)
 
 
-def _read_labels(cells: Cells, roles: _Roles, notes: list[str]) -> _Labels:
+def _read_labels(cells: Cells, roles: _Roles, classes: Iterable[str], notes: list[str]) -> _Labels:
     """The labels of all rows, but for a last one of totals."""
     texts = cells.column(roles.label)
     kept = np.arange(len(texts))
@@ -218,10 +220,10 @@ def _read_labels(cells: Cells, roles: _Roles, notes: list[str]) -> _Labels:
         marks, name = cells.column(roles.trusted)[kept], cells.names[roles.trusted]
         is_trusted = parse_trust(marks, rows, name)
         check_marks(marks, texts, name, notes)
-        given = parse_labels(texts, rows, is_trusted, notes)
+        given = parse_labels(texts, rows, is_trusted, classes, notes)
         return _Labels(kept, given, verified=np.where(is_trusted, given, np.array(None)))
 
-    given = parse_labels(texts, rows, None, notes)
+    given = parse_labels(texts, rows, None, classes, notes)
     if roles.verified is not None:
         written, name = cells.column(roles.verified)[kept], cells.names[roles.verified]
         answers = parse_answers(written, given)

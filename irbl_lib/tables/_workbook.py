@@ -9,7 +9,8 @@ from itertools import islice
 from pathlib import Path
 from typing import IO, Any
 
-from irbl_lib._utils.extras import require
+from openpyxl import load_workbook
+
 from irbl_lib._utils.text import fold, listing
 from irbl_lib.tables._cells import Cells, cell_text
 from irbl_lib.tables._collect import collect
@@ -18,13 +19,17 @@ from irbl_lib.tables._header import HEAD_ROWS, Row, heads_with_header, is_header
 from irbl_lib.tables._limits import check_size
 
 
-def read_workbook(path: Path, wanted: list[str], sheet: str | None, notes: list[str]) -> Cells:
-    """The named sheet, or else the only one that has the wanted columns."""
-    openpyxl = require("openpyxl", "xlsx")
+def read_workbook(
+    path: Path, wanted: list[str], sheet: str | None, notes: list[str], formulas: bool = False
+) -> Cells:
+    """The named sheet, or else the only one that has the wanted columns.
+
+    With ``formulas``, a cell that has one shows it in place of its value.
+    """
     try:
         with _open(path) as file, warnings.catch_warnings():
             warnings.filterwarnings("ignore", module="openpyxl")  # of styles that it cannot keep
-            with closing(openpyxl.load_workbook(file, read_only=True, data_only=True)) as book:
+            with closing(load_workbook(file, read_only=True, data_only=not formulas)) as book:
                 return _read_sheet(_choose_sheet(book, sheet, wanted, path), path, wanted, notes)
     except (zipfile.BadZipFile, zlib.error, KeyError, SyntaxError) as error:
         raise ValueError(

@@ -22,6 +22,7 @@ from irbl_lib._utils.wrapped import fit_clone, proba_by_class
 from irbl_lib.experiments._noises import class_conditional
 from irbl_lib.experiments._options import Options, choose_sets
 from irbl_lib.experiments._output import frame_hash, write_csv, write_manifest
+from irbl_lib.experiments.benchmarks import _changes
 from irbl_lib.experiments.benchmarks._measure import cpu_seconds, hardware, in_new_process
 from irbl_lib.experiments.benchmarks.audit import COLUMNS, ROWS, World, _draw
 from irbl_lib.experiments.grid._pieces import run_pieces
@@ -33,7 +34,7 @@ SIZES = {"numbers": ROWS, "texts": 100_000}
 
 
 def run(out: Path, options: Options) -> None:
-    """Write ``quality.csv``, ``coverage.csv``, ``cost.csv`` and ``growth.csv``."""
+    """Write ``quality.csv``, ``coverage.csv``, ``changes.csv``, ``cost.csv`` and ``growth.csv``."""
     require("cleanlab", "benchmark")
     names, seeds = choose_sets(options, SETS), range(options.seeds or 5)
     pieces = [partial(quality, name, seed, None) for name, seed in product(names, seeds)]
@@ -43,6 +44,8 @@ def run(out: Path, options: Options) -> None:
     write_csv(run_pieces(pieces, out, options), out / "quality.csv")
     pieces = [partial(coverage, name, 100 * len(seeds)) for name in (*WORLDS, *names)]
     write_csv(run_pieces(pieces, out, options), out / "coverage.csv")
+    pieces = [partial(_changes.run, seed) for seed in range(100 * len(seeds))]
+    write_csv(_changes.summary(run_pieces(pieces, out, options)), out / "changes.csv")
     write_csv(_cost(), out / "cost.csv")
     sizes = [(kind, rows // part) for kind, rows in SIZES.items() for part in (4, 1)]
     growth = [(*size, *in_new_process(_seconds, *size)) for size in sizes]
@@ -156,7 +159,7 @@ def _sample(name: str, seed: int) -> list[Any]:
 
 
 def cleanlab_doubts(learner: Any, Z: Any, labels: pd.Series, rng: np.random.Generator) -> Array:
-    """On the audit's features, with its learner and folds; verified labels are corrected."""
+    """On the audit's features, with a learner of its and its folds; verified labels are corrected."""
     codes, classes = pd.factorize(labels)
     rows, proba = np.flatnonzero(codes >= 0), np.zeros((len(codes), len(classes)))
     for train, test in KFold(FOLDS).split(rows):
