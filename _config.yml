@@ -31,6 +31,7 @@ sphinx:
     pages: book/_ext
   config:
     nb_execution_raise_on_error: true
+    nb_ipywidgets_js: {}  # no widget is shown on the site, so it fetches no script for one
     nb_render_markdown_format: myst
     nb_code_prompt_show: Show the code
     nb_code_prompt_hide: Hide the code

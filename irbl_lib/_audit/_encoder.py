@@ -100,7 +100,7 @@ class TableEncoder(TransformerMixin, BaseEstimator):
             if n_cut:
                 notes.append(
                     f"In column {name!r}, the embedding model read only the first {most} tokens "
-                    f"(words or parts of words) of {n_cut:,} texts. The n-grams cover all of each."
+                    f"(words or parts of words) of {n_cut:,} of the texts. The n-grams cover all."
                 )
         return notes
 

@@ -177,7 +177,8 @@ def _plan(report: AuditReport, rounds: Rounds, batch: int) -> AuditReport:
         again_too = f", of which the last {len(each.again):,} ask again" if each.again else ""
         how_to_fill = (
             f"Open {workbook} (or round-{number}.csv), give each row's true class under "
-            f"'verified', save it, and run the audit again. It has {len(each.asked):,} rows{again_too}."
+            f"'verified', save it, and run the audit again. "
+            f"It has {len(each.asked):,} rows{again_too}."
         )
         files = files._replace(sheet=str(workbook), how_to_fill=how_to_fill)
     return replace(report, recheck=recheck, _details=report._details._replace(files=files))

@@ -1,5 +1,6 @@
 """The report's sentences, for figures on either side of each boundary."""
 
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -19,21 +20,31 @@ def report():
     return audit(X, truth ^ (rng.random(1000) < 0.2), verified=verified, random_state=0)
 
 
-@pytest.mark.parametrize(("most_left", "may_stop"), [(8, True), (13, False)])
-def test_the_advice_is_to_stop_once_a_hundredth_of_the_labels_at_most_is_wrong(
-    report, most_left, may_stop
-):
-    error_rate = report.error_rate.copy()
-    error_rate.loc["unverified"] = [0, 0, most_left / 800]
-    said = str(replace(report, error_rate=error_rate))
-    assert (f"Now, unless you cannot live with up to {most_left} wrong" in said) == may_stop
+def with_most_left(report, most):
+    return replace(
+        report, corrected_error=pd.Series([0, 0, most / 1000], ["estimate", "low", "high"])
+    )
 
 
 @pytest.mark.parametrize(
-    ("score", "advice"), [(0.08, "Under one suspect in ten"), (0.13, "Rounds still pay")]
+    ("most_left", "advice"),
+    [
+        (9, "Now, unless you cannot live with up to 9 wrong"),
+        (11, "Now, if you can live with up to 11 wrong labels. Under one check in ten"),
+        (150, "now up to 150 wrong labels; or when under one check in ten"),
+    ],
 )
-def test_the_advice_is_to_stop_once_under_one_suspect_in_ten_is_an_error(report, score, advice):
-    assert advice in str(replace(report, corrected=report.corrected.assign(score=score)))
+def test_the_next_step_agrees_with_the_advice_on_stopping(report, most_left, advice):
+    said = str(with_most_left(report, most_left))
+    assert advice in said
+    assert ("What next? You can stop" in said) == advice.startswith("Now")
+    assert ("What next? Check the rows" in said) != advice.startswith("Now")
+
+
+def test_checking_the_last_rows_is_said_to_mend_all_that_remain(report):
+    whole = replace(report, _details=report._details._replace(batch=800))
+    remain = re.search(r"result\? About (\d+ \(\d+ to \d+\))", str(whole))[1]
+    assert f"800 more rows should mend about {remain} of those still wrong: they" in str(whole)
 
 
 @pytest.mark.parametrize(

@@ -30,7 +30,7 @@ def data(biquality_data):
 
 @pytest.fixture(scope="module")
 def report(data):
-    return audit(*data[:3], random_state=0)
+    return audit(*data[:3], "linear", random_state=0)
 
 
 def test_suspects_are_the_untrusted_rows_worst_first(data, report):
@@ -70,10 +70,9 @@ def test_no_row_is_predicted_by_a_model_that_saw_it():
         assert (proba.argmax(axis=1) == y).mean() < 0.6
 
 
-def test_a_large_table_is_learned_from_a_sample_that_has_every_class(monkeypatch):
-    monkeypatch.setattr(_held_out, "_ENOUGH", 100)
+def test_a_large_table_is_learned_from_a_sample_that_has_every_class():
     codes = np.repeat([0, 1, 2], [1500, 499, 1])
-    rows = _held_out.enough(codes >= 0, codes, np.random.default_rng(0))
+    rows = _held_out.enough(codes >= 0, codes, np.random.default_rng(0), most=100)
     assert np.bincount(codes[np.unique(rows)]).tolist() == [75, 25, 1]
 
 

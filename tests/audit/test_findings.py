@@ -29,7 +29,9 @@ def is_condemned(doubt, mends):
     """A label beside verified rows on which the model found an error, and broke nothing."""
     true = np.array([-1] + [1] * mends)
     rows = Rows(np.arange(2), np.zeros(len(true), int), true, true >= 0)
-    return _from_verified._likely_wrong(np.tile([1 - doubt, doubt], (len(true), 1)), rows)[0]
+    posterior = np.tile([1 - doubt, doubt], (len(true), 1))
+    may_be = _from_verified._may_be_condemned(posterior, rows)
+    return may_be[0] and _from_verified._is_contradicted(posterior, rows)[0]
 
 
 def test_suggestions_are_followed_once_luck_hardly_explains_their_record():

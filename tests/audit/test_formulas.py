@@ -8,7 +8,7 @@ from scipy.special import expit, softmax
 from scipy.stats import binomtest, bootstrap
 from sklearn.metrics import balanced_accuracy_score, f1_score
 
-from irbl_lib._audit import Rows, _truth, counted, suspects
+from irbl_lib._audit import Rows, _logit, counted, suspects
 from irbl_lib._audit._comparison import compare
 from irbl_lib._utils.probabilities import temper
 
@@ -113,7 +113,7 @@ def test_the_logit_learns_the_conditional_from_rows_picked_by_their_doubt():
     rows = Rows(np.arange(2), given, np.where(taught, true, -1), np.zeros(40_000, bool))
     useless, joint = rng.dirichlet([2, 2], 40_000), np.c_[1 - one, one] * matrix.T[given]
     for models in (np.c_[1 - one, one], useless), (useless, np.c_[1 - one, one]):
-        found = _truth._combine(rows, taught, *models)
+        found = _logit.combine(rows, taught, *models)
         assert np.abs(found - joint / joint.sum(axis=1, keepdims=True)).mean() < 0.01
 
 
@@ -123,7 +123,7 @@ def test_the_given_label_alone_tells_a_class_that_it_is_always_mistaken_for():
         np.arange(3), (true + 1) % 3, np.where(np.arange(600) < 150, true, -1), np.arange(600) < 150
     )
     flat = np.full((600, 3), 1 / 3)
-    assert _truth._combine(rows, rows.verified, flat, flat)[range(600), true].min() > 0.9
+    assert _logit.combine(rows, rows.verified, flat, flat)[range(600), true].min() > 0.9
 
 
 def test_a_verified_row_does_not_vouch_for_itself_through_the_counts():
@@ -131,4 +131,4 @@ def test_a_verified_row_does_not_vouch_for_itself_through_the_counts():
     rng = np.random.default_rng(0)
     given, true = np.arange(120) % 60, rng.integers(60, size=120)
     rows, flat = Rows(np.arange(60), given, true, np.ones(120, bool)), np.full((120, 60), 1 / 60)
-    assert _truth._combine(rows, rows.verified, flat, flat)[range(120), true].mean() < 2 / 60
+    assert _logit.combine(rows, rows.verified, flat, flat)[range(120), true].mean() < 2 / 60

@@ -93,7 +93,9 @@ def test_a_column_that_mostly_spells_the_label_is_a_copy_however_good(words, exp
 def test_merged_categories_are_noted_if_they_hold_many_rows(n_rare, is_noted):
     towns = [f"rare{row}" if row < n_rare else f"common{row % 40}" for row in ROW]
     notes = []
-    features(pd.DataFrame({"town": towns}), rows_of(GIVEN), Options(None, True, [], None), notes)
+    features(
+        pd.DataFrame({"town": towns}), rows_of(GIVEN), Options(None, True, True, [], None), notes
+    )
     assert any("40 commonest" in note for note in notes) == is_noted
 
 

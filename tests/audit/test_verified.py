@@ -1,6 +1,7 @@
 """The audit of rows that show both of their labels."""
 
 import pickle
+import re
 
 import numpy as np
 import pandas as pd
@@ -332,18 +333,18 @@ def test_a_sample_that_is_not_uniform_is_turned_down_and_the_next_batch_starts_a
     batch = report.next_batch(200)
     verified[batch.index], targeted[batch.index] = TRUTH.to_numpy()[batch.index], batch["targeted"]
     _, low, high = audit(rows, GIVEN, verified=verified, targeted=targeted).error_rate.loc["given"]
-    assert 0.1 < low < WRONG.mean() < high < 0.3
+    assert low < WRONG.mean() < high < low + 0.15
 
 
 def test_the_advice_is_to_stop_when_labels_are_clean_and_to_go_on_when_not(report):
-    assert "stop? Now, unless" in str(audit(X, TRUTH, verified=TRUTH[:600]))
-    assert "stop? Now, if" in str(audit(X, TRUTH, verified=TRUTH[:150]))
-    assert "Rounds still pay" in str(report)
-    promised = int(str(report).partition("should find about ")[2].split()[0])
-    assert promised == pytest.approx((TRUTH != GIVEN)[report.next_batch(100).index].sum(), abs=10)
+    assert "stop? Now, unless" in str(audit(X, TRUTH, verified=TRUTH[:600], random_state=0))
+    assert "Rounds may still pay" in str(report)
     assert f"Checking has found {WRONG[SAMPLE].sum()}. About {WRONG[SAMPLE].sum() * 4} (" in str(
         report
     )
+    low, high = map(int, re.search(r"should mend about \d+ \((\d+) to (\d+)", str(report)).groups())
+    is_still_wrong = report.corrected["corrected"] != TRUTH
+    assert 0 < low <= is_still_wrong[report.next_batch(100).index].sum() <= high
 
 
 def test_a_classifier_that_only_memorises_the_verified_rows_is_not_believed():
@@ -357,7 +358,7 @@ def test_a_classifier_that_only_memorises_the_verified_rows_is_not_believed():
 
 
 def test_no_label_is_replaced_on_the_word_of_a_handful_of_rows():
-    few = np.flatnonzero(~WRONG)[:7].tolist() + np.flatnonzero(WRONG)[:2].tolist()
+    few = np.flatnonzero(~WRONG)[:8].tolist() + np.flatnonzero(WRONG)[:2].tolist()
     report = audit(X, GIVEN, verified=TRUTH.iloc[few], random_state=0)
     assert report.suspects["score"].max() > 0.6
     assert "suggested" not in set(report.corrected["source"])

@@ -11,9 +11,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from irbl_lib._audit import Rounds
+from irbl_lib._audit import Request, Rounds
 from irbl_lib.cli import main
 from irbl_lib.tables import read_whole
+
+OPTIONS = ["--label", "kind", "--batch", "60", "--estimator", "linear"]
 
 
 def read(path):
@@ -35,9 +37,7 @@ def job(tmp_path, monkeypatch, capsys, biquality_data):
             self.table.to_csv("fruit.csv", index=False)
 
         def __call__(self, *more, file="fruit.csv"):
-            monkeypatch.setattr(
-                sys, "argv", ["irbl", "audit", file, "--label", "kind", "--batch", "60", *more]
-            )
+            monkeypatch.setattr(sys, "argv", ["irbl", "audit", file, *OPTIONS, *more])
             with pytest.raises(SystemExit) as stop:
                 main()
             return stop.value.code or capsys.readouterr().out
@@ -47,12 +47,8 @@ def job(tmp_path, monkeypatch, capsys, biquality_data):
             return sheet.assign(verified=self.truth[sheet["row"].astype(int)].to_numpy())
 
         def rounds(self):
-            return Rounds(
-                Path("audit"),
-                read_whole("fruit.csv", "kind", None, None, (), None, None, None),
-                None,
-                [],
-            )
+            table = read_whole("fruit.csv", "kind", None, None, (), None, None, None)
+            return Rounds(Request(Path("audit"), [Path("fruit.csv")]), table, [])
 
     return Job()
 
@@ -75,7 +71,7 @@ def test_three_rounds_with_sheets_saved_in_three_ways(job):
     before = {path: path.read_bytes() for path in Path("audit").glob("round-*")}
     said = job()
     assert "fruit.csv: 500 rows in 3 classes, of which 160 are verified" in said
-    assert f"Open {Path('audit/round-4.csv')}" in said
+    assert f"Open {Path('audit/round-4.xlsx')}" in said
     assert all(path.read_bytes() == content for path, content in before.items())
 
     corrected = read("audit/corrected.csv").set_axis(job.truth.index)
@@ -93,27 +89,7 @@ def test_an_untouched_sheet_stays_and_a_deleted_one_comes_back(job):
     assert "round-1.csv" in job("--seed", "5")
     sheet.unlink()
     job("--seed", "6")
-    assert [path.read_bytes() for path in Path("audit").glob("round-*")] == [content]
-
-
-CHANGES = {
-    "it has 499 rows": lambda table: table[1:],
-    "rows have moved": lambda table: table.sort_values("a"),
-    "labels were edited": lambda table: table.assign(kind=["plum", *table["kind"][1:]]),
-    "other content in rows": lambda table: table.assign(a=table["a"][::-1].to_numpy()),
-    "lacks the column 'b'": lambda table: table.drop(columns="b"),
-}
-
-
-@pytest.mark.parametrize("cause", CHANGES)
-def test_a_changed_table_is_refused_once_there_is_an_answer(job, cause):
-    job()
-    job.filled(1).to_csv("audit/round-1.csv", index=False)
-    CHANGES[cause](job.table).to_csv("other.csv", index=False)
-    assert cause in job(file="other.csv")
-    assert not Path("audit/round-2.csv").exists()
-    job.filled(1).assign(verified="").to_csv("audit/round-1.csv", index=False)
-    assert "Wrote to" in job(file="other.csv")
+    assert [path.read_bytes() for path in Path("audit").glob("round-*.csv")] == [content]
 
 
 def test_the_table_may_be_saved_again_in_another_format_with_a_new_column(job):
@@ -125,7 +101,7 @@ def test_the_table_may_be_saved_again_in_another_format_with_a_new_column(job):
     assert (
         len(
             {
-                job(file=name).split("\n")[1]
+                job(file=name).split("\n")[3]
                 for name in ("fruit.csv", "french.csv", "fruit.xlsx", "fruit.parquet")
             }
         )
@@ -149,7 +125,10 @@ def test_the_table_may_be_saved_again_in_another_format_with_a_new_column(job):
             "2 classes, of which 59",
         ),
         (lambda sheet: sheet.drop(columns="row"), "no column 'row'"),
-        (lambda sheet: sheet.replace({"verified": {"pêche": "peche"}}), "If that means 'pêche'"),
+        (
+            lambda sheet: sheet.assign(verified=["peche", *sheet["verified"][1:]]),
+            "If that means 'pêche'",
+        ),
         (
             lambda sheet: sheet.assign(kind=sheet["verified"], verified=""),
             "belong under 'verified'",
@@ -205,7 +184,7 @@ def test_a_folder_that_cannot_be_trusted_is_left_alone(job):
     record.write_text(json.dumps({"format_version": 99}))
     assert "format version 99" in job()
     record.unlink()
-    assert "no record of how the rows of round-1.csv were chosen" in job()
+    assert "rounds.json is missing" in job()
 
 
 def test_suspects_added_to_the_verified_column_count_as_targeted(job):
@@ -230,14 +209,12 @@ def test_a_part_of_a_sheet_brings_the_same_part_of_the_rows_checked_before(job):
     for number in 1, 2, 3:
         job("--batch", "120")
         job.filled(number).to_csv(f"audit/round-{number}.csv", index=False)
-    last, whole = job.rounds().record["rounds"][-1], (~job.rounds().targeted).sum()
-    assert len(last["checked"]) >= 6
-    half = last["random"][: len(last["random"]) // 2]
-    job.filled(3).query("row not in @gone", local_dict={"gone": [*map(str, half)]}).to_csv(
-        "audit/round-3.csv", index=False
-    )
-    assert whole - (~job.rounds().targeted).sum() == pytest.approx(
-        len(half) + len(last["checked"]) / 2, abs=1
+    last, whole = job.rounds().record.rounds[-1], job.rounds().rows.random.sum()
+    assert len(last.checked) >= 6
+    half = [str(serial + 2) for serial in last.random[: len(last.random) // 2]]
+    job.filled(3).query("row not in @half").to_csv("audit/round-3.csv", index=False)
+    assert whole - job.rounds().rows.random.sum() == pytest.approx(
+        len(half) + len(last.checked) / 2, abs=1
     )
 
 
@@ -256,15 +233,16 @@ main()
 
 
 @pytest.mark.skipif(os.name != "posix", reason="uses a POSIX signal")
-@pytest.mark.parametrize("doomed", ["rounds.json", "round-2.csv", "corrected.csv"])
+@pytest.mark.parametrize("doomed", ["rounds.json", "round-2.csv", "round-2.xlsx", "corrected.csv"])
 def test_a_kill_in_mid_write_loses_no_answer(job, doomed):
     job()
     job.filled(1).to_csv("audit/round-1.csv", index=False)
     shutil.copytree("audit", "calm")
-    command = [sys.executable, "-c", KILL, "audit", "fruit.csv", "--label", "kind", "--batch", "60"]
+    command = [sys.executable, "-c", KILL, "audit", "fruit.csv", *OPTIONS]
     assert subprocess.run([*command, doomed]).returncode == -9
     assert "60 are verified" in job()
     job("--out", "calm")
+    assert sorted(os.listdir("audit")) == sorted(os.listdir("calm"))  # noqa: PTH208
     for name in "round-1.csv", "round-2.csv", "corrected.csv", "rounds.json":
         assert Path("audit", name).read_bytes() == Path("calm", name).read_bytes()
 

@@ -10,9 +10,10 @@ from irbl_lib.experiments.grid._dataset import Dataset
 
 def test_it_measures_what_audit_reports(biquality_data):
     X, y, trusted, _ = biquality_data(n=300)
-    report, rng = audit(X, y, trusted, random_state=0), np.random.default_rng(0)
+    report, rng = audit(X, y, trusted, "linear", 0), np.random.default_rng(0)
     proba, labels = benchmark.predict(X, y, trusted, rng)
     assert noise_rates(proba, labels, rng)[0] == pytest.approx(report.noise_rates.to_numpy())
+    assert audit(X, y, trusted, random_state=0).noise_rates.equals(report.noise_rates)
     odds = suspects.doubt(suspects.posterior(proba.best[~trusted], y[~trusted]), y[~trusted])
     assert np.flatnonzero(~trusted)[np.argsort(-odds)].tolist() == report.suspects.index.tolist()
 

@@ -108,8 +108,8 @@ class Reader(NamedTuple):
         if moved:
             raise ValueError(
                 f"{path} did not ask for {rows_named(moved)}, and the table's rows have moved "
-                "since it was written. Take that out of the sheet. Give the answer in a column of the "
-                "table, and name the column with --verified."
+                "since it was written. Take that out of the sheet. Give the answer in a column of "
+                "the table, and name the column with --verified."
             )
         each.added += added.unique().tolist()
 

@@ -50,10 +50,10 @@ def on_changes(
 def on_column(table: Bunch, record: Record, now: Snapshot) -> Iterator[str]:
     is_later = table.verified.notna().to_numpy() & ~np.isin(now.serials, record.verified)
     if is_later.any():
+        where = rows_named(now.numbers[is_later].tolist())
         yield (
-            f"Column {table.trusted.name!r} has gained {rows_named(now.numbers[is_later].tolist())} "
-            "since the first run. They count as targeted. If they were drawn at random, use a new "
-            "--out."
+            f"Column {table.trusted.name!r} has gained {where} since the first run. They count as "
+            "targeted. If they were drawn at random, use a new --out."
         )
 
 
@@ -98,7 +98,7 @@ def _on_twins(record: Record, now: Snapshot, answers: pd.Series) -> Iterator[str
     n_unsure = np.count_nonzero(has_twin & np.isin(now.serials, answers.index))
     if n_unsure:
         yield (
-            f"The table has changed, and {n_unsure:,} of the checked rows have a twin with equal "
-            "cells. An answer may have gone to the twin. To tell them apart, add a column of "
-            "identifiers before the table changes, and name it with --id."
+            f"The table has changed, and {n_unsure:,} of the checked rows have a twin with "
+            "equal cells. An answer may have gone to the twin. To tell them apart, add a column "
+            "of identifiers before the table changes, and name it with --id."
         )

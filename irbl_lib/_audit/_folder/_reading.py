@@ -136,9 +136,9 @@ def _merged_classes(sheet: Sheet, meanings: dict[str, list[str]]) -> Iterator[st
         classes = meanings.get(label_key(cell), [])
         if len(classes) > 1:
             yield (
-                f"In {sheet.path}, a spreadsheet has made the classes {listing(classes)} into one, "
-                f"{cell!r}. Give this round's answers in its workbook (.xlsx), which keeps them "
-                "apart, and then move this file out of the folder."
+                f"In {sheet.path}, a spreadsheet has made the classes {listing(sorted(classes))} "
+                f"into one, {cell!r}. Give this round's answers in its workbook (.xlsx), which "
+                "keeps them apart, and then move this file out of the folder."
             )
 
 
@@ -184,7 +184,7 @@ def _abbreviations(
         yield (
             f"{sheet.path} says {listing(doubted)}, and the table's classes are "
             f"{listing(classes)}. Are those new classes? If so, name each with --class. If they "
-            "are abbreviations, write the classes in full."
+            "are abbreviated or misspelt, write them as the table does."
         )
 
 

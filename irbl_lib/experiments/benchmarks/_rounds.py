@@ -159,7 +159,7 @@ def _sample(name: str, seed: int) -> list[Any]:
 
 
 def cleanlab_doubts(learner: Any, Z: Any, labels: pd.Series, rng: np.random.Generator) -> Array:
-    """On the audit's features, with a learner of its and its folds; verified labels are corrected."""
+    """On the audit's features, with its learner and folds; verified labels are corrected."""
     codes, classes = pd.factorize(labels)
     rows, proba = np.flatnonzero(codes >= 0), np.zeros((len(codes), len(classes)))
     for train, test in KFold(FOLDS).split(rows):

@@ -1,0 +1,68 @@
+"""The widget's buttons, without a browser. `tests/book/test_lab.py` clicks them in one."""
+
+import shutil
+
+import pytest
+
+from irbl_lib import check_rows
+
+
+class Screen:
+    def __init__(self):
+        self.status, self.classes, self.others, self.row = check_rows().children
+
+    def click(self, *names):
+        for name in names:
+            controls = (*self.classes.children, *self.others.children)
+            next(each for each in controls if each.description == name).click()
+
+
+def test_answers_skips_and_undoing_are_saved_at_once(new_job):
+    job = new_job(["fig", "=pear", "<b>quince"])
+    job.write(job.table.assign(note="<script>"))
+    job.run()
+    ids, sheets = job.filled(1)["id"], job.files()
+    screen = Screen()
+    assert f">{ids[0]}<" in screen.row.value
+    assert "<script>" not in screen.row.value
+    screen.click("fig", "Undo", "=pear", "Skip", "fig", "Undo")
+    screen = Screen()
+    assert "2 of 60 saved" in screen.status.value
+    screen.others.children[2].value = "plum"
+    screen.click("Use this class", "plum")
+    assert sheets.items() < job.files().items()
+    assert job.verified(job.run()) == {ids[0]: "=pear", ids[2]: "plum", ids[3]: "plum"}
+
+
+def test_a_whole_round_counts_as_a_sheet_does(job):
+    job.run(batch=20)
+    screen = Screen()
+    screen.click(*job.filled(1)["verified"])
+    assert "run the audit again" in screen.status.value
+    report = job.run()
+    assert "counted on 20 random rows" in str(report)
+    assert job.are_right(report)
+    assert "Round 2: 0 of" in Screen().status.value
+
+
+def test_a_row_that_was_answered_elsewhere_keeps_that_answer(job):
+    job.run()
+    first, second = Screen(), Screen()
+    first.click("fig")
+    second.click("pear")
+    assert "answered elsewhere" in second.status.value
+    second.click("quince")
+    ids = job.filled(1)["id"]
+    assert job.verified(job.run()) == {ids[0]: "fig", ids[1]: "quince"}
+
+
+def test_it_saves_nothing_into_another_audit(job):
+    with pytest.raises(ValueError, match="Run audit_file first"):
+        check_rows()
+    job.run()
+    screen = Screen()
+    shutil.rmtree("audit")
+    job.run(seed=1)
+    screen.click("fig")
+    assert "Not saved" in screen.status.value
+    assert job.verified(job.run()) == {}
