@@ -4,7 +4,7 @@
 # make papers     the same, for the two papers' own tables and figures alone
 # make twenty     add the four sets that the stored runs lack, and build the book
 # make benchmark  recompute the benchmarks; BENCHMARKS="speed" picks one
-# make third-party  the tests with XGBoost, LightGBM, CatBoost, imbalanced-learn and embeddings
+# make third-party  the tests with XGBoost, LightGBM, CatBoost, imbalanced-learn, embeddings and LibreOffice
 # make oldest     the tests, with the oldest versions that pyproject.toml allows
 # make pairs      regenerate each .ipynb from its .py
 
@@ -41,13 +41,14 @@ data: $(READY)
 
 test: export IRBL_OFFLINE := 1
 test: checks variants html
-	IRBL_SITE=_build/html $(BIN)/pytest -n $(JOBS) tests/book/test_conclusions.py tests/book/test_site.py
+	IRBL_SITE=_build/html $(BIN)/pytest -n $(JOBS) tests/book/test_conclusions.py tests/book/test_site.py \
+		tests/book/test_lab.py
 
 checks: $(READY)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
-	$(BIN)/pytest -n $(JOBS) --dist loadfile --ignore tests/book/test_site.py \
+	$(BIN)/pytest -n $(JOBS) --dist loadfile --ignore tests/book/test_site.py --ignore tests/book/test_lab.py \
 		--ignore tests/book/test_conclusions.py --ignore tests/book/test_variants.py
 
 # The chapters again, with the other settings that they name.

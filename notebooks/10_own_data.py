@@ -31,10 +31,10 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from irbl_lib import audit, datasets, noise
-from irbl_lib.cli import app
+from irbl_lib import audit, audit_file, check_rows, datasets, noise
 from irbl_lib.experiments import obtainable
 from irbl_lib.plots import colour, new_figure, say, show, show_table
+from irbl_lib.stats import half_width
 
 DEFAULTS = (BATCH, SEED) == (150, 0)
 if BATCH not in range(30, 401):
@@ -85,30 +85,28 @@ report
 # We know every true label, so we can mark the audit's work.
 
 # %% tags=["hide-input"]
-wrong, rounds, marks = given != truth, [1, 2, 3], []
-for each in history:
-    unchecked = each.corrected["source"] != "verified"
-    estimate = each.error_rate.loc["unverified"] * unchecked.sum()
-    mended = (each.corrected["corrected"] != truth).sum()
-    marks.append({**estimate, "true": wrong[unchecked].sum(), "mended": mended})
-marks = pd.DataFrame(marks, rounds)
+wrong, rounds = given != truth, [1, 2, 3]
+said = pd.DataFrame([each.corrected_error * len(X) for each in history], rounds)
+still_wrong = [(each.corrected["corrected"] != truth).sum() for each in history]
+unfound = [wrong[each.corrected["source"] != "verified"].sum() for each in history]
 figure, ax = new_figure(size=(4.6, 3.2))
-ax.fill_between(rounds, marks["low"], marks["high"], color=colour("auto"), alpha=0.15, linewidth=0)
-ax.plot(marks["estimate"], "*-", color=colour("auto"), label="the audit's count, with its interval")
-ax.plot(marks["true"], "k.-", label="the true count")
-ax.plot(marks["mended"], "^--", color=colour("glc"), label="after its suggestions")
-ax.set(xlabel="round", ylabel="wrong labels left", xticks=rounds, ylim=(0, None))
+ax.fill_between(rounds, said["low"], said["high"], color=colour("auto"), alpha=0.15, linewidth=0)
+ax.plot(rounds, unfound, "^--", color=colour("glc"), label="with the checks alone")
+ax.plot(rounds, still_wrong, "k.-", label="with its suggestions too")
+ax.plot(said["estimate"], "*-", color=colour("auto"), label="its own count of those, with interval")
+ax.set(xlabel="round", ylabel="labels still wrong", xticks=rounds, ylim=(0, None))
 ax.legend(frameon=False, loc="lower left")
 show(
     figure,
-    "The wrong labels among the unchecked rows. The dashed line is what its corrections leave.",
-    "Three lines against the round: the estimated count, the true count, and the count after correction.",
+    "How many labels are still wrong after each round, and how many the audit says there are.",
+    "Three lines against the round: the wrong labels that checking leaves, those that the corrections leave, "
+    "and the audit's estimate of the latter.",
 )
 hits = wrong[verified.notna()].groupby(targeted).mean()
 say(f"Of the targeted rows, {hits[True]:.0%} were wrong; of the random ones, {hits[False]:.0%}.")
 if DEFAULTS:
     assert hits[True] > 1.5 * hits[False]
-    assert marks["mended"].iloc[-1] < marks["true"].iloc[-1]
+    assert still_wrong[-1] < unfound[-1]
 
 # %% [markdown]
 # ## How it knows
@@ -131,53 +129,163 @@ assert np.isclose(max(left, 0), report.error_rate["estimate"]["unverified"] * ve
 # Here $f_V$ is learned from the verified labels and $f_G$ from the given ones, each without the row in
 # question, and $r_{jk}$ says how much likelier class $k$ is among verified rows labelled $j$ than among all.
 # The exponents are fitted on the verified rows. Targeted rows may take part: they were picked by $x$ and
-# $j$, which leaves $P(k \mid x, j)$ as it is. A last classifier, `report.model`, learns from these
-# probabilities on every row.
+# $j$, which leaves $P(k \mid x, j)$ as it is. All this is done twice, with a logistic regression and with
+# randomised trees, and the two results are blended by their errors on the verified rows. Trees are not shown
+# free text. A last model, `report.model`, learns from the blend on every row.
 #
 # A label is replaced only if another class is over 60% likely, and such replacements mend clearly more
 # verified rows than they break.
 #
+# **What is still wrong** is counted as the rate is. Each verified row is corrected as if no one had checked
+# it, by models that never saw it, and the random rows show how often that fails.
+#
 # ## How far to trust it
 #
-# [The chapter on real noise](16_real_noise.ipynb) measures the suspects and the model on six sets. Here are
-# the intervals, from `irbl benchmark rounds`. A 95% interval should hold the truth in 95% of runs: that
-# share is its **coverage**. Beside the six sets stand [NCAR and NNAR](01_biquality.ipynb), labels made by
-# a rule, and *plausible* errors, which are drawn from $P(y \mid x)$ and so leave no trace in the table.
+# [The chapter on real noise](16_real_noise.ipynb) measures the audit on six sets, five of them text. The
+# figures here are from the stored runs of `irbl benchmark tables` and `irbl benchmark rounds`.
+#
+# ### The suspects, on tables of numbers
+#
+# Neither a linear model nor trees suit every table, and the blend does about as well as whichever does. We
+# take at most 2,000 rows of each table, and verify a tenth. The wrong labels are of two kinds: 15% *flipped*
+# at random, or all given by a *rule* that asks two questions about the columns. The score is the **average
+# precision**: go down the suspects, note at each wrong label the share of those so far that were wrong, and
+# take the mean. The rival is [cleanlab](https://github.com/cleanlab/cleanlab), with the verified labels
+# corrected and the better of our two learners on each table. We designed the blend on these tables, with
+# other seeds.
+
+# %%
+tables = Path("results/benchmark-tables")
+runs = pd.read_csv(tables / "ranking.csv")
+precision = 100 * runs.groupby(["noise", "dataset"]).mean()
+precision["cleanlab"] = precision[["cleanlab_linear", "cleanlab_trees"]].max(axis=1)
+over_better = precision["both"] - precision[["linear", "trees"]].max(axis=1)
+over_cleanlab = (precision["both"] - precision["cleanlab"]).unstack("noise")
+
+# %% tags=["hide-input"]
+for kind, words in {"flipped": "flipped labels", "rule": "a rule's labels"}.items():
+    table = precision.loc[kind, ["linear", "trees", "both", "cleanlab"]].rename_axis(None)
+    table.loc["mean"] = table.mean()
+    show_table(
+        table, f"Average precision (%) with {words}, over {runs['seed'].nunique()} seeds.", 1
+    )
+
+
+def lead(kind):
+    points = over_cleanlab[kind]
+    return f"{points.mean():+.1f}\xa0±\xa0{half_width(points):.1f}".replace("-", "−")
+
+
+seconds = pd.read_csv(tables / "cost.csv")
+ratio = seconds["audit"] / seconds["cleanlab"]
+say(
+    f"On no table is the blend more than {-over_better.min():.1f} points behind the better learner. With "
+    f"flipped labels it is level with cleanlab, at {lead('flipped')} points over tables. With a rule's it "
+    f"leads by {lead('rule')}: a model learns a rule's mistakes, and only verified rows show them. It takes "
+    f"{ratio.min():.1f} to {ratio.max():.1f} times as long as cleanlab's `CleanLearning` with the two learners."
+)
+assert over_better.min() > -3
+assert abs(over_cleanlab["flipped"].mean()) < half_width(over_cleanlab["flipped"])
+assert over_cleanlab["rule"].mean() > half_width(over_cleanlab["rule"])
+
+# %% [markdown]
+# ### The intervals
+#
+# A 95% interval should hold the truth in 95% of runs: that share is its **coverage**. First the rates, which
+# depend on no learner. Beside the six real sets stand [NCAR and NNAR](01_biquality.ipynb), a rule's labels,
+# and *plausible* errors, which are drawn from $P(y \mid x)$ and so leave no trace in the table.
 # Each run draws its rows anew from one table; the scores that pick its targeted rows come from a single fit.
 
 # %%
 stored = Path("results/benchmark-rounds")
 coverage = pd.read_csv(stored / "coverage.csv", index_col=["dataset", "rounds"])
 lowest = coverage[["given", "unverified", "classes"]].groupby("dataset", sort=False).min()
+results = pd.read_csv(tables / "result.csv").eval("holds = low <= actual <= high")
 
 # %% tags=["hide-input"]
 widest = coverage["over_wilson"].groupby("dataset").max()
-table = (100 * lowest).set_axis(["all", "left", "by class"], axis=1).assign(width=widest)
+table = (100 * lowest).set_axis(["all", "unchecked", "by class"], axis=1).assign(width=widest)
 show_table(
     table.rename_axis(None),
-    f"Coverage (%) of the rate of all labels, of those left, and of each class, over {coverage['runs'].min()} "
-    "runs: the lower of that after one round and after three. Width is over that of Wilson's interval, "
-    "the usual one for a counted share. The labels left have the same margin, in labels. From the stored run.",
+    f"Coverage (%) of the rate among all labels, among the unchecked ones, and in each class, over "
+    f"{coverage['runs'].min()} runs: the lower of that after one round and after three. A width of 1 is that "
+    "of Wilson's interval, the usual one for a counted share.",
     digits=1,
 )
-cost = pd.read_csv(stored / "cost.csv", index_col="call")["ratio"]
-growth = pd.read_csv(stored / "growth.csv").groupby("kind").last()
-sizes = " and ".join(
-    f"{size.rows:,.0f} rows of {kind} took {size.seconds:.0f} s and {size.peak_mb / 1000:.1f} GB"
-    for kind, size in growth.iterrows()
-)
-hardware = json.loads((stored / "manifest.json").read_text())["settings"]["hardware"]
-say(
-    f"With boosting, an audit costs {cost['verified']:.1f} times cleanlab's `CleanLearning`. With the "
-    f"default classifier, {sizes} (one thread of {hardware})."
+groups = results.groupby(["noise", "rounds"])
+table = 100 * groups[["estimate", "actual", "holds"]].mean()
+show_table(
+    table.set_axis(["reported", "true", "coverage"], axis=1),
+    f"The share still wrong after the corrections (%), with the default learners. Each line has "
+    f"{groups.size().min()} runs, spread over the tables above: at most 1,000 rows, a twentieth of them with "
+    "no label, and 100 rows a round.",
+    digits=1,
 )
 assert lowest.min(axis=None) >= 0.93
+assert table["holds"].min() >= 93
 
 # %% [markdown]
 # The intervals need random rows to be random. The audit tests that, and gives no rate if they hold too many
-# suspects or too many of one label. It also takes your checks as true: an error that you share with the
-# given labels is never found.
+# suspects or too many of one label.
 #
+# ### A checker who slips
+#
+# The audit takes every answer as true, so each slip counts as a wrong label. An answer that the models did not
+# expect goes into `report.recheck`, and the next sheet asks for that row again, without the first answer.
+# The later answer stands. An error that the checker shares with the given label and the models is never found.
+
+# %% tags=["hide-input"]
+slips = pd.read_csv(tables / "slips.csv")
+totals, held = slips.groupby("dataset").sum(), slips.mean(numeric_only=True)
+caught, listed = totals["caught"] / totals["slips"], totals["listed"] / totals["slips"]
+say(
+    f"Rechecking catches most slips. On the tables with flipped labels, we verified a fifth of the rows, and "
+    f"let 4% of all answers slip at random. Depending on the table, the list held {caught.min():.0%} to "
+    f"{caught.max():.0%} of the slips, and was {listed.min():.1f} to {listed.max():.1f} times as long as their "
+    f"number. Over {len(slips)} runs, rechecking took the rate's coverage from {held['rate_before']:.0%} to "
+    f"{held['rate_after']:.0%}, and that of the share still wrong from {held['result_before']:.0%} to "
+    f"{held['result_after']:.0%}."
+)
+assert caught.min() > 0.5
+
+# %% [markdown]
+# ### A table that changes
+#
+# Between rounds you may sort, append and delete rows. New rows may be worse than the old, so until they have
+# their share of the sample, the interval allows for anything in them. If you delete the rows found wrong, or
+# paste the answers over their labels, the old labels still count: the unchecked rows are no cleaner for it.
+# And if the sample no longer speaks for the table, there is no rate until a new one is checked.
+
+# %% tags=["hide-input"]
+changes = pd.read_csv(stored / "changes.csv", index_col=["change", "rounds_since"])
+shown = 100 * changes[["given", "unverified"]].min(axis=1).where(changes["has_rate"] > 0.5)
+table = shown.unstack(sort=False).set_axis(["at once", "a round later"], axis=1).rename_axis(None)
+show_table(
+    table,
+    f"Coverage (%) of the rate after a change, in {changes['runs'].min()} runs on simulated tables of 1,000 "
+    "rows that had two rounds. Of the labels, 15% are wrong; of worse rows, half. A dash means that the audit "
+    "mostly gives no rate.",
+    digits=1,
+)
+assert table.min(axis=None) >= 93
+
+# %% [markdown]
+# ### Time and memory
+
+# %% tags=["hide-input"]
+cost = pd.read_csv(stored / "cost.csv", index_col="call")["ratio"]
+growth = pd.read_csv(stored / "growth.csv")
+hardware = json.loads((stored / "manifest.json").read_text())["settings"]["hardware"]
+growth = growth.assign(rows=growth["rows"].map("{:,}".format), GB=growth.pop("peak_mb") / 1000)
+show_table(
+    growth,
+    f"The default audit on simulated rows of 20 numbers, or of one short text. One thread of {hardware}.",
+    digits=1,
+    index=False,
+)
+say(f"With boosting as its learner, an audit costs {cost['verified']:.1f} times `CleanLearning`.")
+
+# %% [markdown]
 # ### If the old labels are lost
 #
 # In the IRBL paper's setting, a trusted row shows its true label only. `audit(X, y, sample_quality=mask)`
@@ -204,8 +312,8 @@ assert (
 # %% [markdown]
 # ## With your file
 #
-# The command keeps `verified` and `targeted` for you, in a folder. Each time it reads the sheets that you
-# have filled, reports, and writes the next. Here it runs on your `FILE`, or else on our table.
+# `audit_file` keeps the answers for you, in a folder. Each time it reads those that you have given, reports,
+# and chooses the next rows. Here it runs on your `FILE`, or else on our table. In a terminal, the same is
 #
 # ```text
 # irbl audit labels.csv --label label
@@ -219,19 +327,18 @@ if FILE is None:
     X.assign(**{LABEL: given}).to_csv(file, index=False)
 
 # %% tags=["remove-output"]
-options = ["--label", LABEL, "--batch", str(BATCH), "--out", str(folder)]
-app(["audit", str(file), *options], standalone_mode=False)
-
-# %% tags=["hide-input"]
-if FILE is None:
-    sheet = pd.read_csv(folder / "round-1.csv", keep_default_na=False)
-    shown = sheet.iloc[:3, [0, 1, -2, -1]]
-    show_table(shown, "The first rows of round-1.csv.", index=False, wrap=True)
+audit_file(file, LABEL, out=folder, batch=BATCH)
 
 # %% [markdown]
-# Open `audit/round-1.csv` in a spreadsheet, write each row's true class under `verified`, save it, and run
-# the cell again. `report.html` and `corrected.csv` appear beside it. Binder forgets its files after a few
-# idle minutes, so download the whole folder, and upload it again to go on.
+# In JupyterLab, the next cell shows the rows one by one, with a button for each class. Each answer is saved at
+# once. When you have done them, run these two cells again.
+
+# %% tags=["remove-output"]
+check_rows(folder)
+
+# %% [markdown]
+# On your own computer you can instead open `round-1.xlsx` or `round-1.csv` from the folder in a spreadsheet,
+# and fill in the column `verified`. When the report says that you can stop, take away `corrected.csv`.
 # [The audit's page](../book/api/audit.md) has every option: for rare classes, groups, text and new rows.
 #
 # ## Exercise
@@ -247,7 +354,7 @@ if FILE is None:
 pooled = (given != verified)[verified.notna()].mean()
 careless = audit(X, given, verified=verified, random_state=SEED)
 print(f"pooled {pooled:.0%}, true {wrong.mean():.0%}")
-print(str(careless).splitlines()[1])
+print(careless.notes[-1] if careless.error_rate["estimate"].isna().all() else careless.error_rate)
 assert pooled > rate
 if DEFAULTS:
     assert careless.error_rate["estimate"].isna().all()

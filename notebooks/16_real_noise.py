@@ -148,7 +148,8 @@ assert (means(gains["logistic"]) >= means(untuned)).sum(axis=None) <= 1
 # ## The audit
 #
 # Those methods see one label a row. [The audit](10_own_data.ipynb) also sees the old label of each checked
-# row, and has better features: n-grams of words and of letters. Its learner here is a logistic regression. In `irbl benchmark rounds`, a random tenth of
+# row, and has better features: n-grams of words and of letters. On the five sets of text its learner is
+# a logistic regression, and on `music` it adds trees; its rivals here have the logistic regression alone. In `irbl benchmark rounds`, a random tenth of
 # the training rows is verified. The **AUROC** is the probability that a wrong label ranks above a right one
 # among the suspects. We compare with [cleanlab](https://github.com/cleanlab/cleanlab), a library for finding
 # label errors, on the same features and with the verified labels corrected. We designed the audit on

@@ -47,18 +47,18 @@ class Table(NamedTuple):
 
 
 def run(out: Path, options: Options) -> None:
-    """Write ``ranking.csv``, ``cost.csv``, ``slips.csv`` and ``result.csv``."""
+    """Write ``ranking.csv``, ``slips.csv``, ``result.csv`` and ``cost.csv``."""
     require("cleanlab", "benchmark")
     names, seeds = choose_sets(options, SETS), range(options.seeds or SEEDS)
     runs = list(enumerate(islice(cycle(names), RUNS_A_SEED * len(seeds))))
     parts = {
         "ranking": [partial(ranking, *each) for each in product(names, NOISES, seeds)],
-        "cost": [partial(cost, name) for name in names],
         "slips": [partial(slips, *each) for each in product(names, range(2 * len(seeds)))],
         "result": [partial(result, name, kind, seed) for seed, name in runs for kind in NOISES],
     }
     for part, pieces in parts.items():
         write_csv(run_pieces(pieces, out, options), out / f"{part}.csv")
+    write_csv(pd.concat(map(cost, names)), out / "cost.csv")  # alone, so that nothing competes
     settings = {"hardware": hardware(), "cleanlab": version("cleanlab"), "seeds": len(seeds)}
     write_manifest(out, settings, {name: _load(name).digest for name in names})
 
@@ -129,7 +129,6 @@ def slips(name: str, seed: int) -> pd.DataFrame:
     answers[doubted] = _flipped(true, SLIPS, rng)[doubted]
     second = audit(X, given, verified=answers, random_state=seed)
     found = {
-        "accuracy": first.model.score(X[~is_checked], true[~is_checked]),
         "slips": is_slip.sum(),
         "listed": len(doubted),
         "caught": is_slip[doubted].sum(),

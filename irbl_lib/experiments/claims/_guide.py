@@ -150,7 +150,8 @@ def _wrong_labels(results: Path) -> _Advice:
         "You want to know which labels are wrong",
         "[`audit`](#find-the-wrong-labels)",
         Finding(
-            "With a logistic regression, real noise and a tenth of the rows verified, "
+            "With real noise, mostly on text with a logistic regression, and a tenth of the rows "
+            "verified, "
             "[it ranks the wrong labels better than cleanlab]"
             f"(../notebooks/16_real_noise.ipynb#the-audit), by {ahead.mean():+.1f}\xa0±\xa0"
             f"{half_width(ahead):.1f} points of AUROC.",
