@@ -181,7 +181,9 @@ def _how_many_are_wrong(facts: Facts) -> str:
     rows = facts.rows
     if np.isnan(facts.wrong.estimate):
         return _why_it_is_unknown(facts)
-    if facts.is_counted:
+    if rows.verified.all():
+        how = "every row is verified"
+    elif facts.is_counted:
         how = f"counted on {rows.counted.sum():,} random rows"
     else:
         how = "inferred, not counted"
@@ -195,7 +197,7 @@ def _why_it_is_unknown(facts: Facts) -> str:
     elif covers_too_little(facts.rows):
         said = "That cannot be known until some of the new rows are checked."
     elif facts.is_counted and not facts.findings.was_refused:
-        said = "That cannot be known: too few random rows are verified."
+        said = "That cannot be known: the random sample has too few verified rows."
     else:
         said = "That cannot be known: see the notes."
     if facts.rows.wrong.any():
@@ -280,20 +282,21 @@ def _what_a_round_buys(facts: Facts) -> str:
 
 def _whether_to_stop(facts: Facts) -> Stop:
     if facts.rows.verified.all():
-        return Stop(True, "Now.")
+        return Stop(not (facts.files and facts.files.sheet), "Once no answer is in doubt.")
     if np.isnan(facts.still_wrong.estimate):
         return Stop(False, "Not yet.")
     most = f"up to {facts.still_wrong.high:,.0f} wrong labels"
     if facts.corrected_error["high"] <= _FEW_LEFT:
         return Stop(True, f"Now, unless you cannot live with {most}: at most 1% of them all.")
-    if _mended_by_a_round(facts).high < _POOR_YIELD * len(facts.new_rows):
+    at_best = _mended_by_a_round(facts).high
+    if at_best < _POOR_YIELD * len(facts.new_rows):
         return Stop(
             True, f"Now, if you can live with {most}. Under one check in ten would mend a label."
         )
     return Stop(
         False,
         f"When you can live with what may remain, now {most}; or when under one check in ten "
-        "would mend a label. Rounds may still pay.",
+        f"could mend a label. The next round could still mend up to {at_best:,.0f}.",
     )
 
 
@@ -321,8 +324,8 @@ def _what_was_corrected(facts: Facts) -> str:
     n_filled = (is_suggested & ~has_label).sum()
     if n_likely:
         said = (
-            f"{n_likely:,} unchecked labels are likely wrong. {n_replaced:,} of them have a clear "
-            "true class, and were replaced by it."
+            f"Of the unchecked labels, the models doubt {n_likely:,}, and replaced {n_replaced:,} "
+            "where the true class is clear."
         )
     else:
         said = "No unchecked label was replaced: the evidence is too weak."

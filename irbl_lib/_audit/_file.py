@@ -130,6 +130,9 @@ def _check_out(folder: Path, inputs: list[Path]) -> None:
     nearest = next(each for each in (folder, *folder.absolute().parents) if each.exists())
     if not nearest.is_dir():
         raise ValueError(f"{nearest} is a file, and --out must name a folder.")
+    for file in filter(_files.has_a_sheets_name, inputs):
+        if file.resolve().parent == folder.resolve():
+            raise ValueError(f"{file} has the name of a sheet. Rename it, or choose another --out.")
     for target in (folder.resolve() / name for name in _OUTPUTS):
         if target.is_dir():
             raise ValueError(f"{target} is a folder. Choose another --out.")
@@ -180,6 +183,8 @@ def _plan(report: AuditReport, rounds: Rounds, batch: int) -> AuditReport:
             f"'verified', save it, and run the audit again. "
             f"It has {len(each.asked):,} rows{again_too}."
         )
+        if not rounds.has_new_round:
+            how_to_fill += " It is from an earlier run, and stays until it is filled in."
         files = files._replace(sheet=str(workbook), how_to_fill=how_to_fill)
     return replace(report, recheck=recheck, _details=report._details._replace(files=files))
 
@@ -215,6 +220,10 @@ def _save(
             except OSError as error:
                 raise _files.cannot_write(Path(error.filename2 or folder), error) from error
         _outputs.keep_edited(folder, list(writers), notes)
-        if rounds is not None:
+        if rounds is None:
+            notes += _notes.on_unused_rounds(request)
+        else:
             notes += _notes.on_stray_answers(request, _OUTPUTS)
+        if _PREDICTIONS_FILE not in writers and (folder / _PREDICTIONS_FILE).exists():
+            notes.append(f"{_PREDICTIONS_FILE} is from an earlier run. To renew it, add --predict.")
         _outputs.write_all(folder, writers)

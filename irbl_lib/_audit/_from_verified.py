@@ -18,8 +18,7 @@ _BY_LUCK = 0.15  # p-value of a sign test: three mends and no break pass it, and
 _REFUSED = (
     "The verified rows that were said to be random are not: they hold too many or too few "
     "of some label, of the doubtful rows, or of errors. They still teach the model, but "
-    "give no rate and no score. The next batch marks them as targeted, and starts a new "
-    "random sample."
+    "give no rate and no score. The next batch starts a new random sample."
 )
 
 

@@ -167,7 +167,10 @@ def _check_new_classes(rows: Rows, notes: list[str]) -> None:
         return
     if rows.verified.all() and np.isin(rows.classes[rows.true], new).mean() > _MOSTLY:
         raise ValueError(f"verified is mostly {listing(new)}. An unchecked row needs None or NaN.")
-    notes.append(f"{listing(new)}: verified, but never given. Each is taken as a new class.")
+    notes.append(
+        f"Some answers say {listing(new)}, which no given label does. Each is taken as a new "
+        "class; if it is a slip, mend it."
+    )
 
 
 def _note_minus_one(rows: Rows, notes: list[str]) -> None:

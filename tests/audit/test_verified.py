@@ -338,7 +338,7 @@ def test_a_sample_that_is_not_uniform_is_turned_down_and_the_next_batch_starts_a
 
 def test_the_advice_is_to_stop_when_labels_are_clean_and_to_go_on_when_not(report):
     assert "stop? Now, unless" in str(audit(X, TRUTH, verified=TRUTH[:600], random_state=0))
-    assert "Rounds may still pay" in str(report)
+    assert "could still mend up to" in str(report)
     assert f"Checking has found {WRONG[SAMPLE].sum()}. About {WRONG[SAMPLE].sum() * 4} (" in str(
         report
     )

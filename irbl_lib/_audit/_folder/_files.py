@@ -39,6 +39,10 @@ def sheets_in(folder: Path, inputs: list[Path]) -> dict[int, list[Path]]:
     return sheets
 
 
+def has_a_sheets_name(path: Path) -> bool:
+    return bool(re.fullmatch(r"round-\d+\.(csv|xlsx)", path.name, re.IGNORECASE))
+
+
 def sheet_path(folder: Path, number: int, suffix: str) -> Path:
     return folder / f"round-{number}{suffix}"
 

@@ -14,10 +14,11 @@ from irbl_lib._utils.columns import parse_column
 from irbl_lib._utils.spreadsheets import unguarded
 from irbl_lib._utils.text import MISSING, fold, listing, rows_named
 from irbl_lib._utils.typing import Array
-from irbl_lib.tables import label_key
+from irbl_lib.tables import label_key, read_alike
 
 _BITS = 32  # of a fraction that count: about nine digits, where a spreadsheet keeps fifteen
 _EXACT = 1e15  # a larger whole number loses digits as a float, so as text it is kept as text
+_UNCUT = 15_000  # characters; a sheet may have cut a longer text
 _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)  # odd, so that multiplying by it loses nothing
 
 
@@ -37,6 +38,20 @@ def content_keys(table: Bunch, columns: list[str]) -> Array:
     for name in columns:
         keys = mixed(keys, of_values(values_of(table, name)))
     return keys.view(np.int64)
+
+
+def comparable_keys(table: Bunch, shown: pd.DataFrame) -> tuple[Array, Array] | None:
+    """Of rows as a sheet shows them, and of the table's, from the columns that both have."""
+    keys, names = np.zeros(len(shown), np.uint64), []
+    for name, way in table.ways.items():
+        position = position_of(shown.columns.tolist(), name)
+        cells = None if position is None else shown.iloc[:, position].to_numpy(object)
+        if cells is None or max(map(len, cells)) > _UNCUT:
+            continue
+        values = cells if way.kind == "text" else read_alike(cells, np.arange(len(cells)), way)
+        keys = mixed(keys, of_values(values))
+        names.append(name)
+    return (keys.view(np.int64), content_keys(table, names)) if names else None
 
 
 def id_keys(table: Bunch, column: str) -> Array:

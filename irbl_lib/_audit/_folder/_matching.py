@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from sklearn.utils import Bunch
 
-from irbl_lib._audit._folder import _keys
+from irbl_lib._audit._folder import _keys, _renaming
 from irbl_lib._audit._folder._record import RECOVER, MismatchError, Record, Snapshot
 from irbl_lib._utils.text import listing
 from irbl_lib._utils.typing import Array
@@ -14,6 +14,7 @@ from irbl_lib.tables import parse_answers
 
 _FEWEST_SHARED = 0.2  # of the smaller table's rows; with fewer in common, it is another table
 _MOST_RELABELLED = 0.75  # of the shared rows; with more, these are other labels
+_FEWEST_MOVED = 2  # rows; one may have been edited into the likeness of another
 _MOSTLY_IN_ORDER = 0.5  # of the rows; if fewer follow their old order, the table was sorted
 
 
@@ -39,11 +40,15 @@ def follow(record: Record, table: Bunch, id_column: str | None, folder: Path) ->
     respell(record, table.target)
     last = record.snapshots[-1]
     serials = _match(record, keys, labels)
-    _check_same_table(serials, labels, last, f"The audit in {folder} was made for {record.file}")
+    made_for = f"The audit in {folder} was made for {record.file}"
+    _check_same_rows(serials, last, made_for)
 
     is_new = serials < 0
     serials[is_new] = len(record.keys) + np.arange(is_new.sum())
     record.keys = np.concatenate([record.keys, keys[is_new]])
+    if record.has_id:
+        _check_not_renumbered(record, table, serials)
+    _check_same_labels(record, Snapshot.of(serials, table.target), made_for)
     if id_column and not (record.has_id and _keys.position_of(record.known_by, id_column) == 0):
         record.keys[serials] = _keys.id_keys(table, id_column)
         record.known_by, record.has_id = [id_column], True
@@ -103,9 +108,8 @@ def _pair(old: pd.DataFrame, new: pd.DataFrame, by: list[str]) -> pd.DataFrame:
     return old.merge(new)
 
 
-def _check_same_table(serials: Array, labels: Array, last: Snapshot, made_for: str) -> None:
-    before = pd.Index(last.serials).get_indexer(serials)
-    is_shared = before >= 0
+def _check_same_rows(serials: Array, last: Snapshot, made_for: str) -> None:
+    is_shared = np.isin(serials, last.serials)
     if is_shared.sum() < _FEWEST_SHARED * min(len(serials), len(last.serials)):
         raise MismatchError(
             f"{made_for}, of {len(last.serials):,} rows, and this table has {is_shared.sum():,} of "
@@ -113,9 +117,32 @@ def _check_same_table(serials: Array, labels: Array, last: Snapshot, made_for: s
             f"rewritten, name a column of identifiers (--id) or those rewritten (--ignore), "
             f"and {RECOVER}"
         )
-    was, now = last.labels[before[is_shared]], labels[is_shared]
-    if ((was != now) & (was != "")).mean() > _MOST_RELABELLED:
+
+
+def _check_not_renumbered(record: Record, table: Bunch, serials: Array) -> None:
+    """An edit gives a row new cells. Renumbering puts its old cells under another identifier."""
+    shown = record.cells.drop(columns=record.known_by, errors="ignore")
+    positions = pd.Index(serials).get_indexer(shown.index)
+    found = _keys.comparable_keys(table, shown)
+    if found is None:
+        return
+    then, now = found
+    unique = pd.Index(now).drop_duplicates(keep=False)
+    has_moved = np.isin(then, unique) & (positions >= 0) & (then != now[positions])
+    if has_moved.sum() >= _FEWEST_MOVED:
+        raise MismatchError(
+            f"Column {record.known_by[0]!r} seems to be numbered anew: {has_moved.sum():,} rows of "
+            "the sheets now stand under other identifiers. An identifier must stay with its row. "
+            f"Restore the column, or leave out --id and {RECOVER}"
+        )
+
+
+def _check_same_labels(record: Record, now: Snapshot, made_for: str) -> None:
+    last = _renaming.in_todays_names(record.snapshots[-1], now, _renaming.new_names(record, now))
+    before = pd.Index(last.serials).get_indexer(now.serials)
+    was, labels = last.labels[before[before >= 0]], now.labels[before >= 0]
+    if ((was != labels) & (was != "")).mean() > _MOST_RELABELLED:
         raise ValueError(
-            f"{made_for}, and most of its rows now have another label. If classes were renamed, "
-            "restore their names. For another column of labels, use another --out."
+            f"{made_for}, and most of its rows now have another label. Restore the labels. For "
+            "another column of labels, use another --out."
         )

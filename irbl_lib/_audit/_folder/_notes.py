@@ -11,10 +11,10 @@ from irbl_lib._audit import _counted
 from irbl_lib._audit._folder import _files
 from irbl_lib._audit._folder._opening import Request
 from irbl_lib._audit._folder._reading import open_sheet
-from irbl_lib._audit._folder._record import Record, Snapshot
+from irbl_lib._audit._folder._record import RECORD, Record, Snapshot
 from irbl_lib._audit._folder._sample import Sample
 from irbl_lib._audit._input import Rows
-from irbl_lib._utils.text import rows_named
+from irbl_lib._utils.text import listing, rows_named
 
 _MOST_BYTES = 20_000_000  # of a stray file that is searched for answers
 
@@ -47,6 +47,20 @@ def on_changes(
         yield from _on_twins(record, now, answers)
 
 
+def on_new_names(names: dict[str, str]) -> Iterator[str]:
+    for old, new in names.items():
+        if new:
+            yield f"The table's class {old!r} is now {new!r}, so an answer {old!r} counts as that."
+
+
+def on_unused_rounds(request: Request) -> Iterator[str]:
+    """For an audit with trust marks, which has no sheets."""
+    sheets = _files.sheets_in(request.folder, request.inputs).values()
+    names = [path.name for own in sheets for path in own if _holds_answers(path, request.encoding)]
+    if names:
+        yield f"With --trusted, the answers in {listing(names)} are not used."
+
+
 def on_column(table: Bunch, record: Record, now: Snapshot) -> Iterator[str]:
     is_later = table.verified.notna().to_numpy() & ~np.isin(now.serials, record.verified)
     if is_later.any():
@@ -68,6 +82,10 @@ def on_stray_answers(request: Request, outputs: list[str]) -> Iterator[str]:
                 "that round in its name, as in 'round-2 done.csv'. Otherwise copy them to a column "
                 "of the table, and name it with --verified."
             )
+    for path in sorted(request.folder.glob("*/round-*")):
+        is_another_audits = (path.parent / RECORD).exists()
+        if path.is_file() and not is_another_audits and _holds_answers(path, request.encoding):
+            yield f"{path} holds answers, which were not read. Move it up into {request.folder}."
 
 
 def _holds_answers(path: Path, encoding: str | None) -> bool:

@@ -24,7 +24,7 @@ _FAILED_FORMULA = re.compile(r"=.+|#[\w/]+[!?]|#N/A|#NV|Err:\d+", re.IGNORECASE)
 _NUMBER_FORMAT = re.compile(r"[.,]0+$|[.,'\s](?=\d{3})")  # as in 1,234 and 12.0
 _FEWEST_ANSWERS = 5  # among fewer, most may be of a new class by chance
 _MOST_OVERWRITTEN = 0.1  # of a sheet's given labels; if more differ, its rows are mixed up
-_CLOSE = 0.7  # difflib's likeness, from which a new class may be a slip of the pen
+_CLOSE = 0.65  # difflib's likeness, from which a new class may be a slip of the pen
 
 
 class Sheet(NamedTuple):

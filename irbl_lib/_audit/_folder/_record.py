@@ -87,6 +87,12 @@ class Record:
     snapshots: list[Snapshot] = field(default_factory=list)
     rounds: list[Round] = field(default_factory=list)
 
+    @property
+    def cells(self) -> pd.DataFrame:
+        """Of every row that a sheet has asked for, by serial, as it was last shown."""
+        parts = [each.table.set_axis(each.asked) for each in self.rounds if each.asked]
+        return pd.concat(parts).groupby(level=0).last().fillna("")
+
     def as_json(self) -> bytes:
         content = json.loads(json.dumps(asdict(self), default=_packed))
         whole = {"format_version": FORMAT_VERSION, **content, "checksum": _checksum(content)}

@@ -1,5 +1,6 @@
 """A new record from the sheets alone. How their rows were chosen is lost, so none is counted."""
 
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
@@ -9,13 +10,11 @@ from sklearn.utils import Bunch
 from irbl_lib._audit._folder import _keys
 from irbl_lib._audit._folder._reading import Sheet
 from irbl_lib._audit._folder._record import Record, Round, Snapshot
-from irbl_lib._audit._folder._writing import cells_to_show, shown_name
+from irbl_lib._audit._folder._writing import ROW, VERIFIED, cells_to_show, shown_name
 from irbl_lib._utils.text import rows_named
 from irbl_lib._utils.typing import Array
-from irbl_lib.tables import read_alike
 
 _FEWEST_FOUND = 0.5  # of the answered rows; with fewer, the sheets are another table's
-_MOST_CHARACTERS = 30_000  # a sheet cuts a longer text, so its column cannot be compared
 
 
 def recover(
@@ -40,7 +39,7 @@ def recover(
         record.rounds.append(_round(record, table, serials, lost))
     if n_answered - n_lost < _FEWEST_FOUND * n_answered:
         raise ValueError(
-            f"The table has only {n_answered - n_lost:,} of the {n_answered:,} rows that the "
+            f"The table lacks {n_lost:,} of the {n_answered:,} rows that the "
             f"sheets in {folder} answer for. For another table, use another --out. If cells were "
             "rewritten, name a column of identifiers (--id) or those rewritten (--ignore)."
         )
@@ -70,30 +69,25 @@ def _find_all(sheets: list[Sheet], table: Bunch, record: Record) -> pd.Series:
     """The serial for each number. An untouched copy of a sheet finds rows that were respelled."""
     found: dict[int, int] = {}
     for sheet in sheets:
-        theirs, ours = _comparable_keys(sheet, table, record)
-        is_candidate = np.isin(ours, theirs)
-        rows = pd.Series(np.flatnonzero(is_candidate), table.target.index[is_candidate])
-        for row, key in zip(sheet.said.index, theirs, strict=True):
-            same = rows[(ours[rows] == key) & ~rows.isin(found.values())]
-            if row.isdecimal() and int(row) not in found and len(same):
-                found[int(row)] = same.get(int(row), same.iloc[0])
+        for theirs, ours in _ways_to_compare(sheet, table, record):
+            is_candidate = np.isin(ours, theirs)
+            rows = pd.Series(np.flatnonzero(is_candidate), table.target.index[is_candidate])
+            for row, key in zip(sheet.said.index, theirs, strict=True):
+                same = rows[(ours[rows] == key) & ~rows.isin(found.values())]
+                if row.isdecimal() and int(row) not in found and len(same):
+                    found[int(row)] = same.get(int(row), same.iloc[0])
     return pd.Series(found, dtype=int)
 
 
-def _comparable_keys(sheet: Sheet, table: Bunch, record: Record) -> tuple[Array, Array]:
-    """Of the sheet's rows and the table's, from the columns that both have."""
-    shown = {}
-    for name in record.known_by if record.has_id else table.data:
-        position = _keys.position_of(sheet.cells.names, shown_name(name))
-        if position is not None and max(map(len, sheet.cells.column(position))) < _MOST_CHARACTERS:
-            shown[name] = sheet.cells.column(position)
-    if not shown:  # as in the widget's file. These keys differ from all of the table's.
-        return np.zeros(len(sheet.said), np.int64), np.ones(len(table.target), np.int64)
-    if record.has_id:
-        return _keys.of_identifiers(*shown.values()), record.keys[: len(table.target)]
-    keys = np.zeros(len(sheet.said), np.uint64)
-    for name, cells in shown.items():
-        way = table.ways[name]
-        values = cells if way.kind == "text" else read_alike(cells, sheet.cells.rows, way)
-        keys = _keys.mixed(keys, _keys.of_values(values))
-    return keys.view(np.int64), _keys.content_keys(table, list(shown))
+def _ways_to_compare(sheet: Sheet, table: Bunch, record: Record) -> Iterator[tuple[Array, Array]]:
+    """Keys of the sheet's rows and of the table's. Identifiers may have been given out anew."""
+    own_names = {shown_name(name): name for name in table.cells.names}
+    shown = pd.concat(sheet.cells.frames()).drop(columns=[ROW, VERIFIED], errors="ignore")
+    shown = shown.rename(columns=own_names)
+    by_content = _keys.comparable_keys(table, shown)
+    if by_content and (not record.has_id or pd.Index(by_content[1]).is_unique):
+        yield by_content
+    position = _keys.position_of(shown.columns.tolist(), record.known_by[0])
+    if record.has_id and position is not None:
+        identifiers = shown.iloc[:, position].to_numpy()
+        yield _keys.of_identifiers(identifiers), record.keys[: len(table.target)]

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from sklearn.utils import Bunch
 
-from irbl_lib._audit._folder import _cohorts, _files, _notes, _writing
+from irbl_lib._audit._folder import _cohorts, _files, _notes, _renaming, _writing
 from irbl_lib._audit._folder._answers import Answered, Reader, joined
 from irbl_lib._audit._folder._keys import position_of
 from irbl_lib._audit._folder._opening import Request, open_folder
@@ -34,22 +34,26 @@ class Rounds:
         self._opened = open_folder(request, self._stored, table, notes)
         self.record = self._opened.record
         self.record.classes = list(dict.fromkeys([*self.record.classes, *request.classes]))
-        if self.record.verified and table.trusted.name is None:
-            raise ValueError(
-                f"The rounds in {self.folder} began with --verified. Name that column again."
-            )
+        self._check_verified_column()
         self._now = Snapshot.of(self._opened.serials, table.target)
         self._reader = Reader(self.record, self._now, request.encoding, notes)
+        self._new_names = _renaming.new_names(self.record, self._now)
         self._by_round = [self._read(number) for number in range(1, len(self.record.rounds) + 1)]
         in_column = pd.Series(table.verified.to_numpy(), self._now.serials, object).dropna()
         self._answers = self._settled(in_column, notes)
-        self._sample = Sample(self.record, self._now, in_column, self._by_round)
+        snapshots = [
+            _renaming.in_todays_names(each, self._now, self._new_names)
+            for each in self.record.snapshots
+        ]
+        history = replace(self.record, snapshots=snapshots)
+        self._sample = Sample(history, self._now, in_column, self._by_round)
 
         deleted = np.flatnonzero(self._sample.is_kept)
         self._serials = np.concatenate([self._now.serials, deleted])
         self.data = self._with_deleted(deleted)
         self.rows = self._rows(notes)
         notes += _notes.on_changes(self.record, self._now, self._sample, self._answers, self.rows)
+        notes += _notes.on_new_names(self._new_names)
         notes += _notes.on_column(table, self.record, self._now)
 
     @property
@@ -62,8 +66,12 @@ class Rounds:
     @property
     def open_round(self) -> int | None:
         """The number of the sheet to fill in."""
-        is_done = len(self._by_round) == len(self.record.rounds) and self._is_last_done
+        is_done = self._is_last_done and not self.has_new_round
         return None if is_done else len(self.record.rounds)
+
+    @property
+    def has_new_round(self) -> bool:
+        return len(self.record.rounds) > len(self._by_round)
 
     def plan(self, batch: pd.Series, again: list[int], restarts: bool) -> None:
         """Add a round to the record, unless the last one still waits for its answers.
@@ -126,6 +134,16 @@ class Rounds:
         is_new = ~np.isin(self._now.serials, self.record.snapshots[-1].serials)
         return self._sample.was_given_up or is_new.mean() > _MOST_NEW
 
+    def _check_verified_column(self) -> None:
+        if not self.record.verified or self._table.trusted.name is not None:
+            return
+        if not self._request.recover:
+            raise ValueError(
+                f"The rounds in {self.folder} began with --verified. Name that column again, or "
+                "add --recover to go on with the sheets' answers alone."
+            )
+        self.record.verified = []
+
     def _read(self, number: int) -> Answered:
         each, paths = self.record.rounds[number - 1], self._opened.sheets.get(number, [])
         lost = [name for name in each.answered_in if name not in [path.name for path in paths]]
@@ -134,10 +152,11 @@ class Rounds:
         answered = self._reader.read(each, paths)
         if lost and answered.answers.empty and not self._request.recover:
             raise ValueError(
-                f"{self.folder / lost[0]} is missing, and held answers. Restore it, or add "
-                "--recover to go on without them."
+                f"{self.folder / lost[0]} is missing, and held answers. Put it back, with "
+                f"round-{number} in its name; or add --recover to go on without them."
             )
-        return answered
+        renamed = answered.answers.replace(self._new_names).astype(object)
+        return answered._replace(answers=renamed[renamed != ""])
 
     def _settled(self, in_column: pd.Series, notes: list[str]) -> pd.Series:
         """Each row's last answer."""
@@ -163,8 +182,7 @@ class Rounds:
         data = self._table.data
         if not len(deleted):
             return data
-        parts = [each.table.set_axis(each.asked) for each in self.record.rounds]
-        cells = pd.concat(parts).groupby(level=0).last().loc[deleted].fillna("")
+        cells = self.record.cells.loc[deleted]
         columns = {}
         for name, way in self._table.ways.items():
             position = position_of(cells.columns.tolist(), name)

@@ -18,7 +18,7 @@ _ABSENT = -1
 _FEW = 0.01  # of the rows; if no more unchecked ones leave, they hardly move a rate
 # P-values under which the rows that left are taken to be chosen by their checks.
 _ERRORS_LEFT_P = 0.05
-_SAMPLE_LEFT_P = 0.01
+_SAMPLE_LEFT_P = 0.05
 _MOST_ERRORS = 0.8  # of those found; when a bad part of the table is deleted, some others stay
 
 
@@ -93,15 +93,20 @@ class Sample:
         self.is_kept &= ~is_present
         self.was_given_up = False
         if leaves.any():
-            self._judge(leaves, was_present, is_checked)
+            self._judge(leaves, was_present, is_checked, relabelled=leaves & is_present)
         self.cohort[leaves & ~self.is_kept] = _ABSENT
         self.is_drawn &= self.cohort != _ABSENT
         enters = is_present & (self.cohort == _ABSENT)
         self.cohort[enters] = self.cohort.max() + 1
         self.given[enters] = labels[enters]
 
-    def _judge(self, leaves: Array, was_present: Array, is_checked: Array) -> None:
-        """Rows that leave whatever their checks said take their part of the sample along."""
+    def _judge(
+        self, leaves: Array, was_present: Array, is_checked: Array, relabelled: Array
+    ) -> None:
+        """Rows that leave whatever their checks said take their part of the sample along.
+
+        Relabelled rows never do, since only an unchecked row leaves for that.
+        """
         if not self.is_drawn.any():
             return
         is_wrong = was_present & (self._answer != "") & (self.given != "")
@@ -114,7 +119,8 @@ class Sample:
         checked = leaves & is_checked
         if (leaves & ~is_checked).sum() > _FEW * was_present.sum():
             most_errors_left = errors_left and leaves[is_wrong].mean() > _MOST_ERRORS
-            self.was_given_up = bool(sample_left or most_errors_left or self.is_kept.any())
+            is_one_sided = self.is_kept.any() or relabelled.sum() > _FEW * was_present.sum()
+            self.was_given_up = bool(sample_left or most_errors_left or is_one_sided)
         elif errors_left or sample_left:
             self.is_kept |= checked
             self.was_given_up = not (self._has_cells & (self._answer != ""))[checked].all()

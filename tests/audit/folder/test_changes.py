@@ -134,6 +134,42 @@ def test_an_identifier_must_identify(job, cell, message):
         job.run(id="id")
 
 
+def test_identifiers_that_are_numbered_anew_move_no_answer(job):
+    job.write(job.table.assign(no=range(400)))
+    answers = job.verified(job.after(1, id="no"))
+    job.write(job.table[1:].assign(no=range(399)))
+    with pytest.raises(ValueError, match=r"'no' seems to be numbered anew.*--recover"):
+        job.run()
+    answers.pop("k0", None)
+    assert job.verified(job.run(id="no", recover=True)) == answers
+
+
+@pytest.mark.parametrize(
+    "names", [{"fig": "date"}, {"fig": "pear"}, {"fig": "A", "pear": "B", "quince": "C"}], ids=str
+)
+def test_the_answers_follow_a_class_that_is_renamed_or_merged(job, names):
+    job.after(1)
+    job.fill(2)
+    job.truth = job.truth.replace(names)
+    job.write(job.table.replace({"kind": names}))
+    report = job.run()
+    assert "fig" not in report.noise_rates.index
+    assert job.are_right(report)
+    assert holds(job, report)
+    job.fill(3)
+    assert job.are_right(job.run())
+
+
+def test_emptying_the_cells_that_meant_no_label_keeps_the_sample(job):
+    labels = job.table["kind"]
+    job.write(job.table.assign(kind=labels.mask(labels.index % 5 == 0, "-1")))
+    assert "Took -1" in notes(job.after(1))
+    job.write(job.table.replace({"kind": {"-1": ""}}))
+    report = job.run()
+    assert "-1" not in notes(report)
+    assert report.error_rate["estimate"].notna().all()
+
+
 def test_twins_are_told_apart_by_an_ignored_column_or_by_their_neighbours(job):
     job.write(job.table.assign(grams=job.table["grams"] // 25, sugar=job.table["sugar"] > 0))
     answers, whole = job.verified(job.after(1, ignore="id")), job.table

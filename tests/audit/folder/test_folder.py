@@ -139,11 +139,33 @@ def test_rewritten_columns_are_named_and_the_way_out_works(job, change, cause, o
     assert job.verified(job.run(recover=True, **options)) == answers
 
 
-def test_renamed_classes_are_refused(job):
+def test_exchanged_classes_are_refused(job):
     job.after(1)
-    job.write(job.table.assign(kind="a " + job.table["kind"]))
+    job.write(job.table.replace({"fig": "pear", "pear": "quince", "quince": "fig"}))
     with pytest.raises(ValueError, match="most of its rows now have another label"):
         job.run()
+
+
+def test_what_a_run_leaves_unused_is_named(job):
+    job.run(predict="fruit.csv")
+    job.fill(1)
+    Path("audit/done").mkdir()
+    shutil.copy("audit/round-1.csv", "audit/done")
+    said = str(job.run())
+    assert "round-1.csv holds answers, which were not read. Move it up" in said
+    assert "predictions.csv is from an earlier run" in said
+    job.write(job.table.assign(seen=job.table.index < 90))
+    assert "the answers in 'round-1.csv' are not used" in str(job.run(trusted="seen"))
+
+
+def test_an_audit_can_go_on_without_its_column_of_verified_labels(job):
+    job.write(job.table.assign(known=job.truth.reset_index(drop=True)[:30]))
+    job.after(1, verified="known")
+    job.write(job.table.drop(columns="known"))
+    with pytest.raises(ValueError, match=r"began with --verified.*--recover"):
+        job.run()
+    job.run(recover=True)
+    assert job.are_right(job.run())
 
 
 @pytest.mark.parametrize("name", ["suspects.csv", "report.html", "corrected.csv", "rounds.json"])

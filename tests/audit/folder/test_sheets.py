@@ -115,7 +115,9 @@ def test_na_is_a_class_among_codes_or_when_declared(new_job):
     job = new_job(["NA", "low", "high"])
     assert "read 'NA' as no answer. If it is a class, name it with --class" in str(job.after(1))
     job.run(classes="NA")
-    assert len(job.verified(job.run())) == 60  # the folder remembers
+    report = job.run()  # the folder remembers
+    assert len(job.verified(report)) == 60
+    assert "counted on 60 random rows" in str(report)
 
 
 @pytest.mark.parametrize(("classes", "is_noted"), [(["-1", "0", "1"], True), (["-1", "1"], False)])
