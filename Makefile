@@ -10,6 +10,7 @@
 
 PYTHON ?= python3
 JOBS ?= 2
+SWEEP ?= 1
 # By default, those that the book stores.
 # irbl_lib/experiments/_studies.py is the registry.
 STORED := $(notdir $(wildcard notebooks/results/*))
@@ -51,12 +52,14 @@ checks: $(READY)
 	$(BIN)/pytest -n $(JOBS) --dist loadfile --ignore tests/book/test_site.py --ignore tests/book/test_lab.py \
 		--ignore tests/book/test_conclusions.py --ignore tests/book/test_variants.py
 
-# The chapters again, with the other settings that they name.
+# The chapters again, with other settings. SWEEP=20 draws twenty for each.
+variants: export IRBL_SWEEP = $(SWEEP)
 variants: $(READY)
 	$(BIN)/pytest -n $(JOBS) tests/book/test_variants.py
 
 # In a copy, so that git stays clean; from nothing, since Sphinx's caches hide faults.
 notebooks: export IRBL_OFFLINE := 1
+notebooks: export IRBL_BOOK := 1
 notebooks: $(READY)
 	rm -rf $(STAGE) && mkdir -p $(STAGE)
 	cp -R _toc.yml book notebooks $(STAGE)

@@ -14,11 +14,11 @@
 # Bondu and Cornuéjols calls such a pair of sets **biquality data**. How do
 # we make it on purpose, so that methods can be compared?
 
-# %% tags=["parameters"] also=[{"N_ROWS": 100, "P": 0.5, "QUALITY": 0.0, "SEED": 3}]
-N_ROWS = 600  # 100 or more
+# %% tags=["parameters"]
+N_ROWS = 600  # from 100 to 20_000
 P = 0.1  # the trusted share, from 0.02 to 0.9
 QUALITY = 0.6  # of the other labels, from 0 to 1
-SEED = 0  # any whole number from 0
+SEED = 0  # a whole number from 0 to 1_000_000
 
 # %% tags=["hide-input"]
 import numpy as np
@@ -26,11 +26,13 @@ from sklearn.datasets import make_blobs
 from sklearn.linear_model import LogisticRegression
 
 from irbl_lib import noise
+from irbl_lib._chapters import ANY_SEED, Answer, Number, Whole, check_settings, solution
 from irbl_lib.plots import new_figure, say, show
 
+check_settings(
+    globals(), N_ROWS=Whole(100, 20_000), P=Number(0.02, 0.9), QUALITY=Number(0, 1), SEED=ANY_SEED
+)
 DEFAULTS = (N_ROWS, P, QUALITY, SEED) == (600, 0.1, 0.6, 0)
-if not (N_ROWS >= 100 and 0.02 <= P <= 0.9 and 0 <= QUALITY <= 1):
-    raise ValueError("Choose N_ROWS of 100 or more, P from 0.02 to 0.9, and QUALITY from 0 to 1.")
 
 # %% [markdown]
 # ## Two sets, two concepts
@@ -139,7 +141,7 @@ assert (wrong_nnar > wrong_ncar)[1:].all()
 # \end{aligned}$$
 #
 # The likelier label stays the likelier one. So with enough rows, a flexible classifier that ignores the
-# noise still finds the right boundary, unless $q = 0$. (With few rows, [trees learn the errors](13_converged.ipynb#why-the-learner-matters).) Remember that when simply mixing the two sets
+# noise still finds the right boundary, unless $q = 0$. (With few rows, [trees learn the errors](13_converged.ipynb#Why-the-learner-matters).) Remember that when simply mixing the two sets
 # does well in [Table 2](05_table2.ipynb). [The paper's method](02_reweighting.ipynb) does not count on it.
 #
 # ## Exercise
@@ -148,15 +150,35 @@ assert (wrong_nnar > wrong_ncar)[1:].all()
 # the rate 0.1 and class 1 at 0.4. What must $P_T(1 \mid x)$ be for the two labels to be equally likely?
 # Which way does the boundary move? Check with a `LogisticRegression`.
 
-# %% tags=["solution", "hide-cell"]
-flipped = noise.cccn(y, (0.1, 0.4), random_state=SEED)
-ones = [LogisticRegression().fit(X, labels).predict(X).mean() for labels in (y, flipped)]
-say(
-    "A label is kept with probability $1 - r$ and is a coin toss otherwise, so $P_U = (1 - r) P_T + r/2$. "
-    "Subtract one half from both sides.\n\n"
-    "With the two rates, $P_U = 0.6 P_T + 0.1 (1 - P_T)$, which is one half at $P_T = 0.8$. So the boundary "
-    "moves into class 1, and more rows cannot bring it back. The classifier predicts class 1 for "
-    f"{ones[0]:.0%} of the points after learning from correct labels, and for {ones[1]:.0%} after these."
+
+# %% tags=["solution"]
+@solution
+def exercise():
+    flipped = noise.cccn(y, (0.1, 0.4), random_state=SEED)
+    ones = [LogisticRegression().fit(X, labels).predict(X).mean() for labels in (y, flipped)]
+    say(
+        "A label is kept with probability $1 - r$ and is a coin toss otherwise, so $P_U = (1 - r) P_T + r/2$. "
+        "Subtract one half from both sides.\n\n"
+        "With the two rates, $P_U = 0.6 P_T + 0.1 (1 - P_T)$, which is one half at $P_T = 0.8$. So the boundary "
+        "moves into class 1, and more rows cannot bring it back. The classifier predicts class 1 for "
+        f"{ones[0]:.0%} of the points after learning from correct labels, and for {ones[1]:.0%} after these."
+    )
+    if DEFAULTS:
+        assert ones[1] < ones[0] - 0.1
+    return {
+        "p_true": Answer(
+            0.8, "Write P_U as the share of 1s that stay, plus the share of 0s that flip.", 0.005
+        ),
+        "moves_into": Answer(
+            1, "Where the true classes are equally likely, which label is now the likelier?"
+        ),
+    }
+
+
+# %% tags=["answer"]
+# Work here.
+
+exercise.check(
+    p_true=...,  # the P_T(1 | x) at which both labels are equally likely
+    moves_into=...,  # the class that loses ground: 0 or 1
 )
-if DEFAULTS:
-    assert ones[1] < ones[0] - 0.1

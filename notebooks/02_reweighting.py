@@ -13,11 +13,11 @@
 # another. How can those labels be made to count? The paper's answer is to *weight* them: **IRBL**,
 # importance reweighting for biquality learning.
 
-# %% tags=["parameters"] also=[{"N_ROWS": 200, "P": 0.05, "QUALITY": 0.0, "SEED": 3}]
-N_ROWS = 1000  # points in the two clouds: 100 or more
-P = 0.1  # the trusted share, up to 0.5, with 10 or more trusted rows
+# %% tags=["parameters"]
+N_ROWS = 1000  # points on which IRBL and GLC are written out: from 200 to 20_000
+P = 0.1  # the trusted share, from 0.05 to 0.5
 QUALITY = 0.4  # from 0 to 1
-SEED = 0  # any whole number from 0
+SEED = 0  # a whole number from 0 to 1_000_000
 
 # %% tags=["hide-input"]
 import warnings
@@ -34,14 +34,14 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.tree import DecisionTreeClassifier
 
 from irbl_lib import GLC, IRBL, noise
+from irbl_lib._chapters import ANY_SEED, Answer, Number, Whole, check_settings, solution
 from irbl_lib.biquality import BiqualityWarning
 from irbl_lib.plots import say, show_moving, show_table
 
+check_settings(
+    globals(), N_ROWS=Whole(200, 20_000), P=Number(0.05, 0.5), QUALITY=Number(0, 1), SEED=ANY_SEED
+)
 DEFAULTS = (N_ROWS, P, QUALITY, SEED) == (1000, 0.1, 0.4, 0)
-if not (N_ROWS >= 100 and 10 / N_ROWS <= P <= 0.5 and 0 <= QUALITY <= 1):
-    raise ValueError(
-        "Choose N_ROWS of 100 or more, P from 10 / N_ROWS to 0.5, and QUALITY from 0 to 1."
-    )
 
 # %% [markdown]
 # ## Forty rows by hand
@@ -185,12 +185,12 @@ assert np.allclose(final.predict_proba(X), library.predict_proba(X))
 # %% [markdown]
 # ## Watch the weights
 #
-# Lower the quality. Wrong labels appear deep inside the other cloud, where $f_T$ finds them unlikely, so
+# Lower the quality from 1. Wrong labels appear deep inside the other cloud, where $f_T$ finds them unlikely, so
 # they are drawn small; right labels grow to make up for them. Then lower the trusted share. With a handful
 # of rows $f_T$ is unsure, and the weights of right and wrong labels run together.
 
 # %% tags=["hide-input"]
-shares, dots, lines = [0.02, 0.05, 0.1, 0.25], [], []
+shares, dots, lines = sorted({0.02, 0.05, 0.1, 0.25, round(P, 2)}), [], []
 for p, q in product(shares, np.linspace(0, 1, 6).round(1)):
     points, given, is_trusted, truth = clouds(300, p, q)
     with warnings.catch_warnings():
@@ -205,8 +205,9 @@ for p, q in product(shares, np.linspace(0, 1, 6).round(1)):
         lines.append({"p": p, "q": q, "boundary": name, "a": -(w_0 + w_b * b) / w_a, "b": b})
 dots = pd.concat(dots).round(2)
 
-quality = alt.param("quality", 0.4, alt.binding_range(min=0, max=1, step=0.2, name="Quality q"))
-share = alt.param("share", 0.1, alt.binding_radio(options=shares, name="Trusted share p"))
+first_q, first_p = round(5 * QUALITY) / 5, round(P, 2)
+quality = alt.param("quality", first_q, alt.binding_range(min=0, max=1, step=0.2, name="Quality q"))
+share = alt.param("share", first_p, alt.binding_radio(options=shares, name="Trusted share p"))
 chosen = (abs(alt.datum.q - quality) < 0.01) & (alt.datum.p == share)
 numbers = dict.fromkeys(["p", "q", "a", "b", "weight"], "number")
 text = alt.Data(values=dots.to_csv(index=False), format={"type": "csv", "parse": numbers})
@@ -241,9 +242,10 @@ show_moving(
             width="container", height=50
         ),
     ).add_params(quality, share),
-    "IRBL on 300 points under NCAR. A point's area shows its weight, and trusted points have a black edge. "
+    f"IRBL under NCAR, always on 300 points. It opens at q = {first_q:g} and p = {first_p:g}, the nearest to the settings. "
+    "A point's area shows its weight, and trusted points have a black edge. "
     "The true boundary is x₁ = 0. Below: the weights of the right and the wrong untrusted labels.",
-    "Two clouds of points. Those with the other cloud's colour are drawn small: their weights are near zero.",
+    "Two clouds of points. Any with the other cloud's colour are drawn small: their weights are near zero.",
 )
 if DEFAULTS:
     medians = dots.groupby(["p", "q", "kind"])["weight"].median().unstack()
@@ -298,7 +300,7 @@ if DEFAULTS:
     assert min(C[0, 1], C[1, 0]) > flips
 
 # %% [markdown]
-# The estimate tends to be too high, because the clouds overlap: $f_U$ hesitates on hard points, and GLC
+# With the default settings the estimate is too high, because the clouds overlap: $f_U$ hesitates on hard points, and GLC
 # takes that for noise. It is exact only if $x$ determines the class.
 #
 # ## What it means
@@ -313,17 +315,37 @@ if DEFAULTS:
 # `IRBL(DecisionTreeClassifier(), calibration=None)`, and compare its `predict_proba([[0], [1]])` with
 # that of its `trusted_estimator_`. Why do they agree, up to rounding? What did the untrusted labels add?
 
-# %% tags=["solution", "hide-cell"]
-x = np.repeat([0, 1, 0, 1], 10)
-labels = np.concatenate([np.arange(10) < ones for ones in (2, 7, 6, 4)]).astype(int)
-model = IRBL(DecisionTreeClassifier(), calibration=None)
-model.fit(x[:, None], labels, sample_quality=np.arange(40) < 20)
-both = [each.predict_proba([[0], [1]]) for each in (model, model.trusted_estimator_)]
-assert np.allclose(*both)  # not ==, since sums of weights are rounded
-assert np.allclose(model.sample_weight_[20:], beta[x, labels][20:])
-say(
-    f"Both give label 1 the probabilities {both[0][0, 1]:.1f} and {both[0][1, 1]:.1f}. The weights turn the untrusted "
-    "counts into a copy of the trusted ones, whatever they were. The untrusted labels added nothing."
+
+# %% tags=["solution"]
+@solution
+def exercise_1():
+    x = np.repeat([0, 1, 0, 1], 10)
+    labels = np.concatenate([np.arange(10) < ones for ones in (2, 7, 6, 4)]).astype(int)
+    model = IRBL(DecisionTreeClassifier(), calibration=None)
+    model.fit(x[:, None], labels, sample_quality=np.arange(40) < 20)
+    both = [each.predict_proba([[0], [1]]) for each in (model, model.trusted_estimator_)]
+    assert np.allclose(*both)  # not ==, since sums of weights are rounded
+    assert np.allclose(model.sample_weight_[20:], beta[x, labels][20:])
+    say(
+        f"Both give label 1 the probabilities {both[0][0, 1]:.1f} and {both[0][1, 1]:.1f}. The weights turn the untrusted "
+        "counts into a copy of the trusted ones, whatever they were. The untrusted labels added nothing."
+    )
+    return {
+        "p_at_0": Answer(
+            both[0][0, 1], "Weight the ten untrusted rows at x = 0 by beta, and count again.", 0.005
+        ),
+        "they_add": Answer(
+            False, "Change the untrusted counts, and fit again. Does the model change?"
+        ),
+    }
+
+
+# %% tags=["answer"]
+# Work here.
+
+exercise_1.check(
+    p_at_0=...,  # IRBL's probability of label 1 at x = 0
+    they_add=...,  # did the untrusted labels add anything? "yes" or "no"
 )
 
 # %% [markdown]
@@ -331,18 +353,36 @@ say(
 # which counts for $\lambda$. All have the variance $\sigma^2$, but the mapped ones are off by $b$ on average.
 # Which $\lambda$ gives the least squared error? Try $n_T = 30$, $n_U = 300$, $\sigma = 0.5$ and $b = 0.05$.
 
-# %% tags=["solution", "hide-cell"]
-n_T, n_U, sigma, b = 30, 300, 0.5, 0.05
-rng, lambdas = np.random.default_rng(SEED), np.linspace(0, 1, 101)
-sum_T = rng.normal(0, sigma * n_T**0.5, 50_000)  # the true mean is 0
-sum_U = rng.normal(n_U * b, sigma * n_U**0.5, 50_000)
-errors = [np.mean(((sum_T + lam * sum_U) / (n_T + lam * n_U)) ** 2) for lam in lambdas]
-simulated, best = lambdas[np.argmin(errors)], sigma**2 / (sigma**2 + n_U * b**2)
-assert abs(simulated - best) < 0.03
-say(
-    "The error is the variance plus the squared bias:\n\n"
-    r"$$\frac{\sigma^2 (n_T + \lambda^2 n_U) + (\lambda n_U b)^2}{(n_T + \lambda n_U)^2}.$$"
-    "\n\n"
-    rf"Its derivative vanishes at $\lambda = \sigma^2 / (\sigma^2 + n_U b^2)$, here {best:.2f}; a simulation finds "
-    f"{simulated:.2f}. An exact mapping deserves full faith. A biased one deserves less, and the less the more rows it has."
+
+# %% tags=["solution"]
+@solution
+def exercise_2():
+    n_T, n_U, sigma, b = 30, 300, 0.5, 0.05
+    rng, lambdas = np.random.default_rng(0), np.linspace(0, 1, 101)
+    sum_T = rng.normal(0, sigma * n_T**0.5, 50_000)  # the true mean is 0
+    sum_U = rng.normal(n_U * b, sigma * n_U**0.5, 50_000)
+    errors = [np.mean(((sum_T + lam * sum_U) / (n_T + lam * n_U)) ** 2) for lam in lambdas]
+    simulated, best = lambdas[np.argmin(errors)], sigma**2 / (sigma**2 + n_U * b**2)
+    assert abs(simulated - best) < 0.03
+    say(
+        "The error is the variance plus the squared bias:\n\n"
+        r"$$\frac{\sigma^2 (n_T + \lambda^2 n_U) + (\lambda n_U b)^2}{(n_T + \lambda n_U)^2}.$$"
+        "\n\n"
+        rf"Its derivative vanishes at $\lambda = \sigma^2 / (\sigma^2 + n_U b^2)$, here {best:.2f}; a simulation finds "
+        f"{simulated:.2f}. An exact mapping deserves full faith. A biased one deserves less, and the less the more rows it has."
+    )
+    return {
+        "best_lambda": Answer(
+            best,
+            "The error is the variance plus the squared bias. Compute it on a grid of lambdas.",
+            0.03,
+        ),
+    }
+
+
+# %% tags=["answer"]
+# Work here.
+
+exercise_2.check(
+    best_lambda=...,  # for the numbers given
 )

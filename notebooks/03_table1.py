@@ -12,19 +12,19 @@
 # The paper tests IRBL on twenty tables of numbers, each with two classes. Do we hold the same data?
 # [The data page](../book/data.md) gives sources and credits.
 
-# %% tags=["parameters"] also=[{"DOWNLOAD": true}]
+# %% tags=["parameters"]
 DOWNLOAD = False  # False or True; True fetches the sets that are not at hand
 
 # %% tags=["hide-input"]
 import pandas as pd
 
 from irbl_lib import datasets
+from irbl_lib._chapters import Answer, OneOf, check_settings, solution
 from irbl_lib.experiments import PAPER_SETS, Dataset, obtainable, table1
 from irbl_lib.experiments.published import nodet
 from irbl_lib.plots import expect, say, show_table
 
-if DOWNLOAD not in (False, True):
-    raise ValueError(f"DOWNLOAD must be False or True, not {DOWNLOAD!r}.")
+check_settings(globals(), DOWNLOAD=OneOf([False, True]))
 
 # %% [markdown]
 # ## Measure what is at hand
@@ -91,20 +91,42 @@ expect(set(cells) <= set(reasons), "each difference has a known cause")
 # ## What it means
 #
 # The class shares agree and each difference in size has a plain cause, so these are the paper's sets.
-# Nothing stands in for a set that the stored run lacks: [`make twenty`](../book/running.md#all-twenty-sets) adds those.
+# Nothing stands in for a set that the stored run lacks: [`make twenty`](../book/running.md#All-twenty-sets) adds those.
 #
 # ## Exercise
 #
 # The paper trains on 80% of a set, and trusts as little as $p = 0.02$ of that. From the table `ours`, how many
 # trusted rows of the minority class does `breast` have? And `web`? Which has more for each of its columns?
 
-# %% tags=["solution", "hide-cell"]
-few = 0.8 * 0.02 * ours["rows"] * ours["minority"] / 100
-each = few / ours["columns"]
-assert few["breast"] < 5 < few["web"]
-assert each["web"] < each["breast"] < 1
-say(
-    f"About {few['breast']:.0f} for `breast` and {few['web']:.0f} for `web`: {each['breast']:.2f} and {each['web']:.2f} for each "
-    "column. The large set is no better off, as it is wide and lopsided. In both, $f_T$ has more coefficients "
-    "than examples of the minority; and `breast` has too few to put one in each of calibration's five folds."
+
+# %% tags=["solution"]
+@solution
+def exercise():
+    few = 0.8 * 0.02 * ours["rows"] * ours["minority"] / 100
+    each = few / ours["columns"]
+    assert few["breast"] < 5 < few["web"]
+    assert each["web"] < each["breast"] < 1
+    say(
+        f"About {few['breast']:.0f} for `breast` and {few['web']:.0f} for `web`: {each['breast']:.2f} and {each['web']:.2f} for each "
+        "column. The large set is no better off, as it is wide and lopsided. In both, $f_T$ has more coefficients "
+        "than examples of the minority; and `breast` has too few to put one in each of calibration's five folds."
+    )
+    return {
+        "breast": Answer(
+            few["breast"], "The minority is given in per cent, and only 80% of the rows train.", 1
+        ),
+        "web": Answer(
+            few["web"], "The minority is given in per cent, and only 80% of the rows train.", 1
+        ),
+        "more_per_column": Answer("breast", "Divide each count by the number of columns."),
+    }
+
+
+# %% tags=["answer"]
+# Work here.
+
+exercise.check(
+    breast=...,  # trusted rows of the minority class
+    web=...,  # the same
+    more_per_column=...,  # "breast" or "web"
 )

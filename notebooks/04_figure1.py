@@ -13,16 +13,16 @@
 # on web pages. A quarter of the training rows are trusted, and NCAR corrupts the rest. As their
 # quality falls, does IRBL's error hold? Do wrong labels get small weights?
 
-# %% tags=["parameters"] also=[{"DATASET": "german", "P": 0.02, "SEEDS": 1}]
-DATASET = "ad"  # or the bundled breast, diabetes, german, musk, spam; or another set of Table 1
-P = 0.25  # the trusted share, from 0.02 to 0.9
-SEEDS = 5  # 1 or more; each draws a new split, new noise and new starting weights
+# %% tags=["parameters"]
+DATASET = "ad"  # or "breast", "diabetes", "german", "musk" or "spam"
+P = 0.25  # the trusted share, from 0.05 to 0.5
+SEEDS = 5  # from 1 to 5; each draws a new split, new noise and new starting weights
 
 # %% tags=["hide-input"]
 import pandas as pd
 
+from irbl_lib._chapters import Answer, Number, OneOf, Whole, check_settings, solution
 from irbl_lib.experiments import (
-    PAPER_SETS,
     figure1,
     learners,
     obtainable,
@@ -35,11 +35,13 @@ from irbl_lib.experiments.published import nodet
 from irbl_lib.experiments.table2 import BEST, LAST
 from irbl_lib.plots import curves, new_figure, say, show, show_table, weight_boxes
 
+check_settings(
+    globals(),
+    DATASET=OneOf(["ad", "breast", "diabetes", "german", "musk", "spam"]),
+    P=Number(0.05, 0.5),
+    SEEDS=Whole(1, 5),
+)
 DEFAULTS = (DATASET, P, SEEDS) == ("ad", 0.25, 5)
-if DATASET not in PAPER_SETS:
-    raise ValueError(f"DATASET must be one of {', '.join(PAPER_SETS)}; not {DATASET!r}.")
-if not (0.02 <= P <= 0.9 and SEEDS >= 1):
-    raise ValueError("Choose P from 0.02 to 0.9, and SEEDS of 1 or more.")
 
 # %% [markdown]
 # ## What to expect
@@ -57,22 +59,21 @@ if not (0.02 <= P <= 0.9 and SEEDS >= 1):
 # 3. Every method wraps the same **learner**: a linear layer with two outputs, from PyTorch's random start, trained by stochastic
 #    gradient descent for 20 **epochs** (passes over the rows), in batches of 24, with a step of 0.005 and
 #    a weight decay of $10^{-6}$.
-#    IRBL [calibrates](02_reweighting.ipynb#irbl-from-nothing) its two models in five folds, and has no cap on its weights.
+#    IRBL [calibrates](02_reweighting.ipynb#IRBL-from-nothing) its two models in five folds, and has no cap on its weights.
 # 4. The **baselines** train it on the **trusted** rows, on the **untrusted** ones, or on both, **mixed**.
 #    **Clean** gets all rows with their correct labels: the best that one could hope for.
 # 5. The authors' code scores the **best epoch** on the test rows, which the paper does not say. That lets
 #    test labels choose the model, so we give the **last epoch** beside it.
 #
-# If `ad` cannot be downloaded, we run it on `spam` as a
-# check, and draw the stored run of `ad`.
+# If `ad` cannot be downloaded, `spam` is run in its place. With the default settings, we draw the stored run of `ad`.
 
 # %%
-name = "spam" if DEFAULTS and not obtainable("ad") else DATASET
+name = "spam" if DATASET == "ad" and not obtainable("ad") else DATASET
 grid = figure1.grid([name], SEEDS, P)
 runs, boxes = run_grid(grid, progress=False), figure1.weights(grid)
 
 # %% tags=["hide-input"]
-origin = "computed in this build"
+origin = f"{name}, just computed"
 if DEFAULTS:
     stored = read_runs("results/figure1"), pd.read_csv("results/figure1/weights.csv")
     gap = table2.disagreement(runs, stored[0] if name == "ad" else read_runs("results/table2"))
@@ -117,7 +118,7 @@ again = pd.concat(on_ad).eval("irbl > trusted")
 say(
     f"At the best epoch, IRBL ranges over {span['irbl']:.1f} points, and mixed over {span['mixed']:.1f}. IRBL beats "
     f"trusted-only at {wins} of {len(accuracy)} qualities. With [three other learners](13_converged.ipynb), on a sample "
-    f"of `ad` and one seed, it does in {again.sum()} of {len(again)} cases."
+    f"of `ad` with p = 0.25 and one seed, it does in {again.sum()} of {len(again)} cases."
 )
 if DEFAULTS:
     assert span["irbl"] < span[["mixed", "untrusted"]].min() / 3
@@ -179,15 +180,36 @@ if DEFAULTS:
 # Compute `figure1.weights` of `figure1.grid(["spam"], 2, p)` for $p = 0.25$ and for $p = 0.02$, and draw each
 # with `figure1.weight_figure`. Do the two groups of boxes stay as far apart? Which of $f_T$ and $f_U$ is to blame?
 
-# %% tags=["solution", "hide-cell"]
-apart = {}
-for p in (0.25, 0.02):
-    found = figure1.weights(figure1.grid(["spam"], 2, p))
-    show(figure1.weight_figure(found), f"Weights on spam at p = {p}.", "Box plots of weights.")
-    medians = found.pivot(index="q", columns="labels", values="median")
-    apart[p] = (medians["unchanged"] - medians["changed"]).mean()
-assert apart[0.02] < apart[0.25]
-say(
-    f"The medians are {apart[0.25]:.2f} apart on average, and then {apart[0.02]:.2f}. The cause is $f_T$, since $f_U$ only "
-    "gains rows. With few rows it is unsure, so a wrong label no longer gets a probability near 0."
+
+# %% tags=["solution"]
+@solution
+def exercise():
+    found = {p: figure1.weights(figure1.grid(["spam"], 2, p)) for p in (0.25, 0.02)}
+    apart = {}
+    for p, boxes in found.items():
+        medians = boxes.pivot(index="q", columns="labels", values="median")
+        apart[p] = (medians["unchanged"] - medians["changed"]).mean()
+    assert apart[0.02] < apart[0.25]
+    say(
+        f"No. The medians are {apart[0.25]:.2f} apart on average, and then {apart[0.02]:.2f}. The cause is $f_T$, since $f_U$ only "
+        "gains rows. With few rows it is unsure, so a wrong label no longer gets a probability near 0."
+    )
+    for p, boxes in found.items():
+        show(figure1.weight_figure(boxes), f"Weights on spam at p = {p}.", "Box plots of weights.")
+    return {
+        "as_far_apart": Answer(
+            False, "Compare the middle lines of the two groups of boxes, at each quality."
+        ),
+        "to_blame": Answer(
+            "f_T", "Which of the two models has fewer rows to learn from at p = 0.02?"
+        ),
+    }
+
+
+# %% tags=["answer"]
+# Work here.
+
+exercise.check(
+    as_far_apart=...,  # "yes" or "no"
+    to_blame=...,  # "f_T" or "f_U"
 )

@@ -12,29 +12,23 @@
 # This is the paper's main result: five methods, two noise models and four trusted shares. Do we get
 # the same numbers?
 
-# %% tags=["parameters"] also=[{"FRESH_SETS": ["diabetes"], "FRESH_SEEDS": 2}]
-# Any sets of Table 1. These five are bundled; the others are downloaded.
-FRESH_SETS = ["breast", "diabetes", "german", "musk", "spam"]
-FRESH_SEEDS = 1  # 1 or more
+# %% tags=["parameters"]
+FRESH_SETS = ["breast", "diabetes", "german", "musk", "spam"]  # run here: one or more of these
 
 # %% tags=["hide-input"]
 import numpy as np
 import pandas as pd
 
 from irbl_lib import SGDLogistic
-from irbl_lib.experiments import PAPER_SETS, Grid, obtainable, read_runs, run_grid, table2
+from irbl_lib._chapters import Answer, SomeOf, check_settings, solution
+from irbl_lib.experiments import Grid, obtainable, read_runs, run_grid, table2
 from irbl_lib.experiments.compare import by_method, lead
 from irbl_lib.experiments.published import nodet
 from irbl_lib.experiments.table2 import BEST, LAST, summarise
 from irbl_lib.plots import expect, label, line_style, new_figure, say, show, show_table
 
-DEFAULTS = (FRESH_SETS, FRESH_SEEDS) == (["breast", "diabetes", "german", "musk", "spam"], 1)
-if not (FRESH_SETS and set(FRESH_SETS) <= set(PAPER_SETS)):
-    raise ValueError(
-        f"FRESH_SETS must be a list of the paper's sets: {', '.join(PAPER_SETS)}; not {FRESH_SETS!r}."
-    )
-if FRESH_SEEDS < 1:
-    raise ValueError("FRESH_SEEDS must be 1 or more.")
+check_settings(globals(), FRESH_SETS=SomeOf(["breast", "diabetes", "german", "musk", "spam"]))
+DEFAULTS = len(FRESH_SETS) == 5
 METHODS = nodet.METHODS
 
 
@@ -57,7 +51,7 @@ def show_cells(cells, caption):
 # accuracy for each of the eleven qualities.
 
 # %%
-fresh = run_grid(Grid(FRESH_SETS, seeds=range(FRESH_SEEDS)), progress=False)
+fresh = run_grid(Grid(FRESH_SETS, seeds=[0]), progress=False)
 one = f"dataset == '{FRESH_SETS[0]}' and method == 'irbl'"
 one += " and noise == 'ncar' and p == 0.1 and seed == 0"
 accuracies = 100 * fresh.query(one)[BEST]
@@ -219,7 +213,7 @@ expect(
 # ## What it means
 #
 # The paper's table is sound: a separate implementation gives the same numbers. With its learner, IRBL is the steadiest method,
-# and the best on average over the qualities, though not at each of them. [With trees, GLC is steadier](13_converged.ipynb#irbl-learner-by-learner).
+# and the best on average over the qualities, though not at each of them. [With trees, GLC is steadier](13_converged.ipynb#IRBL,-learner-by-learner).
 #
 # One thing should puzzle you. At $p = 0.02$, learning from labels that are up to half wrong (*mixed*) beats
 # learning from correct ones (*trusted*). On a small set, a dozen trusted rows make one batch, so twenty epochs are
@@ -230,14 +224,30 @@ expect(
 # Test that explanation with longer steps. Run `Grid(["breast", "diabetes"], p=[0.02], learner=SGDLogistic(learning_rate=rate))`
 # at the paper's rate of 0.005 and at 0.1, and compare `by_method(runs, ["p"])`. Which method gains the most?
 
-# %% tags=["solution", "hide-cell"]
-means = {}
-for rate in (0.005, 0.1):
-    grid = Grid(["breast", "diabetes"], p=[0.02], learner=SGDLogistic(learning_rate=rate))
-    means[rate] = by_method(run_grid(grid, progress=False), ["p"]).loc[0.02, METHODS]
-gain = means[0.1] - means[0.005]
-assert gain.idxmax() == "trusted"
-say(
-    f"Trusted-only gains {gain['trusted']:.1f} points, IRBL {gain['irbl']:.1f} and mixed {gain['mixed']:.1f}. The trusted rows "
-    "were not too few to learn from; the learner had stopped too soon."
+
+# %% tags=["solution"]
+@solution
+def exercise():
+    means = {}
+    for rate in (0.005, 0.1):
+        grid = Grid(["breast", "diabetes"], p=[0.02], learner=SGDLogistic(learning_rate=rate))
+        means[rate] = by_method(run_grid(grid, progress=False), ["p"]).loc[0.02, METHODS]
+    gain = means[0.1] - means[0.005]
+    assert gain.idxmax() == "trusted"
+    say(
+        f"Trusted-only gains {gain['trusted']:.1f} points, IRBL {gain['irbl']:.1f} and mixed {gain['mixed']:.1f}. The trusted rows "
+        "were not too few to learn from; the learner had stopped too soon."
+    )
+    return {
+        "gains_most": Answer(
+            gain.idxmax(), "Subtract the two rows of accuracies. Which method had the fewest steps?"
+        ),
+    }
+
+
+# %% tags=["answer"]
+# Work here.
+
+exercise.check(
+    gains_most=...,  # "trusted", "mixed", "irbl", "glc" or "rll"
 )

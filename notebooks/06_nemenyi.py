@@ -12,7 +12,7 @@
 # The paper *ranks* the methods
 # on each set, and tests whether the mean ranks differ by more than chance. Which differences pass?
 
-# %% tags=["parameters"] also=[{"ALPHA": 0.5}, {"ALPHA": 0.0001}]
+# %% tags=["parameters"]
 ALPHA = 0.05  # the risk of declaring a difference where there is none: from 0.0001 to 0.5
 
 # %% tags=["hide-input"]
@@ -21,13 +21,13 @@ import pandas as pd
 from scipy.stats import chi2, studentized_range
 
 from irbl_lib import stats
+from irbl_lib._chapters import Answer, Number, check_settings, solution
 from irbl_lib.experiments import nemenyi, read_runs, table2
 from irbl_lib.experiments.published import nodet
 from irbl_lib.plots import critical_difference, expect, label, new_figure, say, show, show_table
 
+check_settings(globals(), ALPHA=Number(0.0001, 0.5))
 DEFAULTS = ALPHA == 0.05
-if not 0.0001 <= ALPHA <= 0.5:
-    raise ValueError(f"Choose ALPHA from 0.0001 to 0.5, not {ALPHA!r}.")
 
 # %% [markdown]
 # ## Ranks by hand
@@ -151,7 +151,7 @@ for noise in ours:
     expect(ranks.index[0] == "IRBL", "IRBL ranks first")
 
 # %% [markdown]
-# IRBL ranks first in our run too. That is with the paper's learner; [with others](13_converged.ipynb#the-ranks-again), the order changes.
+# IRBL ranks first in our run too. That is with the paper's learner; [with others](13_converged.ipynb#The-ranks-again), the order changes.
 #
 # ## A sharper test
 #
@@ -204,15 +204,39 @@ if DEFAULTS:
 # How many data sets would the authors' NCAR ranks of IRBL and mixed need, in order to differ? Then apply
 # `friedman_nemenyi` to those two columns of `scores` alone. Why do methods outside a pair matter to its test?
 
-# %% tags=["solution", "hide-cell"]
-gap = mean_ranks["mixed"] - mean_ranks["irbl"]
-needed = int(len(scores) * (difference / gap) ** 2) + 1  # CD shrinks as 1 / √N
-alone, _, smaller = friedman_nemenyi(scores[["irbl", "mixed"]])
-gap_alone = alone["mixed"] - alone["irbl"]
-assert friedman_nemenyi(scores.sample(needed, replace=True, random_state=0))[2] < gap
-assert friedman_nemenyi(scores.sample(needed - 1, replace=True, random_state=0))[2] >= gap
-say(
-    f"A gap of {gap:.2f} needs {needed} sets. Alone, the two are {gap_alone:.2f} apart, against a critical difference of "
-    f"{smaller:.2f}. Other methods widen the gap whenever they fall between the two, and they widen the critical difference "
-    "through $k$. The two effects need not cancel."
+
+# %% tags=["solution"]
+@solution
+def exercise():
+    gap = mean_ranks["mixed"] - mean_ranks["irbl"]
+    needed = int(len(scores) * (difference / gap) ** 2) + 1  # CD shrinks as 1 / √N
+    alone, _, smaller = friedman_nemenyi(scores[["irbl", "mixed"]])
+    gap_alone = alone["mixed"] - alone["irbl"]
+    assert friedman_nemenyi(scores.sample(needed, replace=True, random_state=0))[2] < gap
+    assert (
+        friedman_nemenyi(scores.sample(max(needed - 1, 1), replace=True, random_state=0))[2] >= gap
+    )
+    say(
+        f"A gap of {gap:.2f} needs {needed} sets. Alone, the two are {gap_alone:.2f} apart, against a critical difference of "
+        f"{smaller:.2f}. Other methods widen the gap whenever they fall between the two, and they widen the critical difference "
+        "through $k$. The two effects need not cancel."
+    )
+    return {
+        "sets_needed": Answer(
+            needed, "The critical difference shrinks as one over the root of the number of sets.", 1
+        ),
+        "gap_alone": Answer(
+            gap_alone,
+            "The function returns the mean ranks first. Subtract IRBL's from mixed's.",
+            0.01,
+        ),
+    }
+
+
+# %% tags=["answer"]
+# Work here.
+
+exercise.check(
+    sets_needed=...,  # at the ALPHA of the settings
+    gap_alone=...,  # between the two mean ranks, with no other method
 )

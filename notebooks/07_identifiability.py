@@ -13,9 +13,10 @@
 # classifier? Denis, Magnan and Ralaivola (2006) answer: not in general, but yes for naive Bayes. Their slides
 # state the results without proofs or formulas, so the derivations here are ours.
 
-# %% tags=["parameters"] also=[{"PRIOR": 0.15, "RATES": [0.6, 0.0]}]
+# %% tags=["parameters"]
+# These apply from "Noise creates covariance" on. Until then, the example is fixed.
 PRIOR = 0.5  # the share of true class 1: from 0.05 to 0.95
-RATES = (0.2, 0.5)  # how often a 0 and a 1 are mislabelled: each 0 or more, with a sum up to 0.9
+RATES = (0.2, 0.5)  # how often a 0 and a 1 are mislabelled: each to 0.6, with a sum up to 0.9
 
 # %% tags=["hide-input"]
 from itertools import product
@@ -26,20 +27,16 @@ import pandas as pd
 import sympy as sp
 
 from irbl_lib import CCCNNaiveBayes
+from irbl_lib._chapters import Answer, Number, Rates, check_settings, solution
 from irbl_lib.experiments.naive_bayes import Target
 from irbl_lib.plots import say, show_moving, show_table
 
-RATES = tuple(RATES)
-DEFAULTS = (PRIOR, RATES) == (0.5, (0.2, 0.5))
-if not 0.05 <= PRIOR <= 0.95:
-    raise ValueError(f"PRIOR must be from 0.05 to 0.95, not {PRIOR}.")
-if len(RATES) != 2 or min(RATES) < 0 or sum(RATES) > 0.9 + 1e-9:
-    raise ValueError(f"RATES must be two numbers, each 0 or more, with a sum up to 0.9: {RATES}.")
+check_settings(globals(), PRIOR=Number(0.05, 0.95), RATES=Rates(each=0.6, total=0.9))
 
 # %% [markdown]
 # ## A table to work by hand
 #
-# Of 1,000 patients, half are ill (class 1), as in the default settings. A cough is common among the ill, and
+# Of 1,000 patients, half are ill (class 1). A cough is common among the ill, and
 # rare among the healthy:
 #
 # | | healthy (0) | ill (1) |
@@ -63,18 +60,19 @@ def add_noise(table, eta0, eta1):
 
 
 # A Target is a true distribution: the share of the ill, and P(cough) if healthy and if ill.
-one_symptom = Target(PRIOR, np.array([[0.2], [0.8]]))
-files = add_noise(1000 * one_symptom.joint, *RATES)
+one_symptom, FILING = Target(0.5, np.array([[0.2], [0.8]])), (0.2, 0.5)
+files = add_noise(1000 * one_symptom.joint, *FILING)
 
 # %% tags=["hide-input"]
 COUGH, LABELS = ["no cough", "cough"], ["filed healthy", "filed ill"]
-show_table(pd.DataFrame(files, COUGH, LABELS), "What the files show.", digits=0)
-if DEFAULTS:
-    assert np.allclose(1000 * one_symptom.joint, [[400, 100], [100, 400]])
-    assert (files[:, 0] > files[:, 1]).all()
+show_table(
+    pd.DataFrame(files, COUGH, LABELS), "What the files show, at the rates 0.2 and 0.5.", digits=0
+)
+assert np.allclose(1000 * one_symptom.joint, [[400, 100], [100, 400]])
+assert (files[:, 0] > files[:, 1]).all()
 
 # %% [markdown]
-# With the default settings, "healthy" is the more frequent label on both lines. A learner that believes the
+# "Healthy" is the more frequent label on both lines. A learner that believes the
 # files calls nobody ill, however many files it reads.
 #
 # In general a *row* of data, here a patient, has attributes $x$ and a true class $y$, drawn from a distribution
@@ -106,10 +104,10 @@ if DEFAULTS:
 
 # %% tags=["hide-input"]
 CLASSES = alt.Color("truly:N").scale(domain=["healthy", "ill"], range=["#56B4E9", "#D55E00"])
-data, bars, decisions = one_symptom.exact(RATES), [], []
-most = np.floor(20 * (files / files.sum(axis=1, keepdims=True)).min(axis=0)[::-1] + 1e-9) * 5
-for a, b in [(-1, -1), *product(*(range(0, int(top) + 1, 5) for top in most))]:
-    rates = RATES if a < 0 else (a / 100, b / 100)
+data, bars, decisions = one_symptom.exact(FILING), [], []
+most = np.round(100 * (files / files.sum(axis=1, keepdims=True)).min(axis=0)[::-1])
+for a, b in [(-1, -1), *product(*(range(0, int(top) + 1, 2) for top in most))]:
+    rates = FILING if a < 0 else (a / 100, b / 100)
     world = CCCNNaiveBayes(known_rates=rates).fit(**data)
     truth = 1000 * np.exp(world.predict_joint_log_proba([[0], [1]]))
     assert np.allclose(add_noise(truth, *rates), files)
@@ -120,29 +118,40 @@ for a, b in [(-1, -1), *product(*(range(0, int(top) + 1, 5) for top in most))]:
     decisions.append((a, b, f"Bayes classifier: {rule}"))
 bars = pd.DataFrame(bars, columns=["a", "b", "cell", "truly", "patients"])
 decisions = pd.DataFrame(decisions, columns=["a", "b", "rule"])
-if DEFAULTS:
-    assert decisions.rule[0] != decisions.rule[1]
+assert decisions.rule[0] != decisions.rule[1]
 
 
-def slider(name, label, value, top):
-    return alt.param(name, value=value, bind=alt.binding_range(min=0, max=top, step=5, name=label))
+def sliders(values, tops, step):
+    return [
+        alt.param(
+            f"rate{k}", value, alt.binding_range(min=0, max=top, step=step, name=f"η{raised}, %")
+        )
+        for k, raised, value, top in zip((0, 1), "⁰¹", values, tops, strict=True)
+    ]
+
+
+def chart_of(table):
+    """As text, which is a third of the size of records."""
+    numbers = dict.fromkeys(table.select_dtypes("number"), "number")
+    text = table.round(3).to_csv(index=False)
+    return alt.Chart(alt.Data(values=text, format={"type": "csv", "parse": numbers}))
 
 
 def view(title, chosen):
     cell = alt.Y("cell:N", sort=None, title=None)
-    stacks = alt.Chart(bars).mark_bar().encode(alt.X("patients:Q"), cell, CLASSES)
-    rule = alt.Chart(decisions).mark_text(align="right", dy=-8, fontSize=13)
+    stacks = chart_of(bars).mark_bar().encode(alt.X("patients:Q"), cell, CLASSES)
+    rule = chart_of(decisions).mark_text(align="right", dy=-8, fontSize=13)
     rule = rule.encode(text="rule:N", x=alt.value("width"), y=alt.value(0))
     layers = [layer.transform_filter(chosen) for layer in (stacks, rule)]
     return alt.layer(*layers, title=alt.Title(title, anchor="start"), width="container", height=100)
 
 
 worlds = alt.vconcat(
-    view(f"Our world: rates {RATES}", "datum.a < 0"),
+    view(f"Our world: rates {FILING}", "datum.a < 0"),
     view("A second world", "datum.a == rate0 && datum.b == rate1"),
 )
 show_moving(
-    worlds.add_params(slider("rate0", "η⁰, %", 0, most[0]), slider("rate1", "η¹, %", 0, most[1])),
+    worlds.add_params(*sliders((0, 0), most, step=2)),
     "The lengths of the bars are all that the files show, and they never move. The colours are the hidden truth, and they do.",
     "Two sets of four bars of the same lengths, split differently into healthy and ill patients.",
 )
@@ -212,7 +221,7 @@ show_moving(
 #
 # ## Noise creates covariance
 #
-# Add a second symptom, fever, as frequent in each class as the cough. Assume that the two are **independent
+# From here on, the share of the ill and the two rates are those of the settings. Add a second symptom, fever, as frequent in each class as the cough. Assume that the two are **independent
 # within each true class**. This is the *naive Bayes* assumption: $P_+$ and $P_-$ are products of one
 # distribution for each attribute.
 #
@@ -232,7 +241,7 @@ def covariance(counts):
 
 
 bars, ticks, dots = [], [], []
-for a, b in product(range(0, 45, 5), range(0, 55, 5)):
+for a, b in product(range(0, 65, 5), repeat=2):
     hidden = 1000 * two_symptoms.joint[:, :, None] * add_noise(np.eye(2), a / 100, b / 100)
     for label, counts in zip(LABELS, hidden.T, strict=True):
         dots.append((a, b, label, counts[1].sum() / counts.sum(), covariance(counts.sum(axis=0))))
@@ -245,7 +254,7 @@ curve = [(w, covariance(Target(w, two_symptoms.ones).joint.sum(1))) for w in np.
 
 
 def chosen(rows, *columns):
-    chart = alt.Chart(pd.DataFrame(rows, columns=["a", "b", *columns]).round(3))
+    chart = chart_of(pd.DataFrame(rows, columns=["a", "b", *columns]))
     return chart.transform_filter("datum.a == rate0 && datum.b == rate1")
 
 
@@ -265,10 +274,10 @@ bottom = alt.layer(
         alt.Shape("label:N", title="observed class")
     ),
 ).properties(title="Covariance of cough and fever", width="container", height=130)
+start = [5 * round(20 * rate) for rate in RATES]
 show_moving(
-    alt.vconcat(top, bottom).add_params(
-        slider("rate0", "η⁰, %", 20, 40), slider("rate1", "η¹, %", 50, 50)
-    ),
+    alt.vconcat(top, bottom).add_params(*sliders(start, (60, 60), step=5)),
+    f"With {PRIOR:.0%} ill. The rates open at {start[0]}% and {start[1]}%, the nearest to the settings. "
     "The black ticks show what independent symptoms would give. Slide both rates to zero: the bars meet the ticks, and the covariances vanish. Noise mixes the classes, and moves each observed class along the arch.",
     "Above, bars for the four combinations of symptoms: neither and both exceed their ticks. Below, an arch of covariance against the mixture's weight, with a mark for each observed class.",
 )
@@ -328,7 +337,7 @@ show_moving(
 #
 # and the proposition gives the rest. $\blacksquare$
 #
-# The proof is a recipe. Follow it on the files, with both symptoms:
+# The proof is a recipe. Follow it on the files, with both symptoms and the settings' rates:
 
 # %%
 counts = add_noise(1000 * two_symptoms.joint, *RATES)  # neither, fever, cough, both; by label
@@ -452,32 +461,77 @@ say("SymPy has checked the algebra of this chapter.")
 # **1.** From the table "What the files show" alone, how large can $\eta^0$ be? And $\eta^1$? What is special
 # about the world that has both largest values? Work by hand, then try the first figure's sliders.
 
-# %% tags=["solution", "hide-cell"]
-largest = (files / files.sum(axis=1, keepdims=True)).min(axis=0)[::-1]
-extreme = CCCNNaiveBayes(known_rates=tuple(largest)).fit(**one_symptom.exact(RATES))
-assert np.allclose(extreme.predict_proba([[0], [1]]), np.eye(2), atol=1e-6)
-say(
-    "The share filed as ill on each line is an average of η⁰ and 1 − η¹, so it lies between them. Hence η⁰ is at most "
-    f"{largest[0]:.2f}, the share filed as ill among those with no cough, and η¹ at most {largest[1]:.2f}, the "
-    "share filed as healthy among those who cough. In that world the cough tells the class with certainty. "
-    "Methods that use *anchor points*, rows whose class is certain, assume that we live in it."
+
+# %% tags=["solution"]
+@solution
+def exercise_1():
+    largest = (files / files.sum(axis=1, keepdims=True)).min(axis=0)[::-1]
+    extreme = CCCNNaiveBayes(known_rates=tuple(largest)).fit(**one_symptom.exact(FILING))
+    assert np.allclose(extreme.predict_proba([[0], [1]]), np.eye(2), atol=1e-6)
+    say(
+        "The share filed as ill on each line is an average of η⁰ and 1 − η¹, so it lies between them. Hence η⁰ is at most "
+        f"{largest[0]:.2f}, the share filed as ill among those with no cough, and η¹ at most {largest[1]:.2f}, the "
+        "share filed as healthy among those who cough. In that world the cough tells the class with certainty. "
+        "Methods that use *anchor points*, rows whose class is certain, assume that we live in it."
+    )
+    return {
+        "eta0": Answer(
+            largest[0],
+            "Suppose that nobody without a cough is ill. Why are some of them filed as ill?",
+            0.005,
+        ),
+        "eta1": Answer(
+            largest[1],
+            "Suppose that everybody who coughs is ill. Why are some of them filed as healthy?",
+            0.005,
+        ),
+    }
+
+
+# %% tags=["answer"]
+# Work here.
+
+exercise_1.check(
+    eta0=...,  # its largest value, as a share
+    eta1=...,  # the same
 )
 
 # %% [markdown]
 # **2.** Someone tells you the true $\eta^0$. Is the cough alone enough now? Count the unknowns. Then fit
-# `CCCNNaiveBayes(known_rates=(RATES[0], eta1))` on `**one_symptom.exact(RATES)` for two values of `eta1` that
+# `CCCNNaiveBayes(known_rates=(0.2, eta1))` on `**one_symptom.exact(FILING)` for two values of `eta1` that
 # exercise 1 allows. Compare the models' `class_prior_`, and their fit to the data, `log_likelihood_`.
 
-# %% tags=["solution", "hide-cell"]
-fits = [
-    CCCNNaiveBayes(known_rates=(RATES[0], eta1)).fit(**one_symptom.exact(RATES))
-    for eta1 in (0, files[1, 0] / files[1].sum())
-]
-priors = [fit.class_prior_[1] for fit in fits]
-assert np.isclose(fits[0].log_likelihood_, fits[1].log_likelihood_, rtol=1e-9)
-assert priors[0] < priors[1]
-say(
-    "No. The table holds three free numbers, and four unknowns remain: p, η¹ and the chance of a cough in each "
-    f"class. Worlds with p = {priors[0]:.2f} and p = {priors[1]:.2f} fit equally well. It takes both rates, or "
-    "a second symptom."
+
+# %% tags=["solution"]
+@solution
+def exercise_2():
+    fits = [
+        CCCNNaiveBayes(known_rates=(0.2, eta1)).fit(**one_symptom.exact(FILING))
+        for eta1 in (0, files[1, 0] / files[1].sum())
+    ]
+    priors = [fit.class_prior_[1] for fit in fits]
+    assert np.isclose(fits[0].log_likelihood_, fits[1].log_likelihood_, rtol=1e-9)
+    assert priors[0] < priors[1]
+    say(
+        "No. The table holds three free numbers, and four unknowns remain: p, η¹ and the chance of a cough in each "
+        f"class. Worlds with p = {priors[0]:.2f} and p = {priors[1]:.2f} fit equally well. It takes both rates, or "
+        "a second symptom."
+    )
+    return {
+        "is_enough": Answer(
+            False, "Do two worlds with different priors fit the files equally well?"
+        ),
+        "unknowns": Answer(
+            4,
+            "List what describes a world: the prior, the rates, and each class's coughs. One is known.",
+        ),
+    }
+
+
+# %% tags=["answer"]
+# Work here.
+
+exercise_2.check(
+    is_enough=...,  # "yes" or "no"
+    unknowns=...,  # how many remain
 )

@@ -13,10 +13,10 @@
 # only frequencies. How do we get the most out of them? We write three estimators from nothing, each building on
 # the one before, and check them against the library. The slides print no formulas, so all three are ours.
 
-# %% tags=["parameters"] also=[{"ROWS": 300, "RATES": [0.4, 0.1], "SEED": 5}]
+# %% tags=["parameters"]
 ROWS = 1000  # training rows: from 200 to 50_000
-RATES = (0.2, 0.5)  # η⁰ and η¹: each 0 or more, with a sum up to 0.9
-SEED = 0  # picks the distribution and the sample: any whole number from 0
+RATES = (0.2, 0.5)  # η⁰ and η¹: each to 0.6, with a sum up to 0.9
+SEED = 0  # picks the distribution and the sample: a whole number from 0 to 1_000_000
 
 # %% tags=["hide-input"]
 import warnings
@@ -29,15 +29,12 @@ from scipy.special import logsumexp, softmax
 from sklearn.model_selection import cross_val_score
 
 from irbl_lib import CCCNNaiveBayes, NaiveBayes, noise, stats
+from irbl_lib._chapters import ANY_SEED, Answer, Rates, Whole, check_settings, solution
 from irbl_lib.experiments.naive_bayes import Target
 from irbl_lib.plots import new_figure, say, show, show_table
 
-RATES = tuple(RATES)
+check_settings(globals(), ROWS=Whole(200, 50_000), RATES=Rates(each=0.6, total=0.9), SEED=ANY_SEED)
 DEFAULTS = (ROWS, RATES, SEED) == (1000, (0.2, 0.5), 0)
-if not (isinstance(ROWS, int) and isinstance(SEED, int) and 200 <= ROWS <= 50_000 and SEED >= 0):
-    raise ValueError("ROWS must be a whole number from 200 to 50,000, and SEED one from 0.")
-if len(RATES) != 2 or min(RATES) < 0 or sum(RATES) > 0.9 + 1e-9:
-    raise ValueError(f"RATES must be two numbers, each 0 or more, with a sum up to 0.9: {RATES}.")
 
 # %% [markdown]
 # ## One pair is not enough
@@ -78,7 +75,7 @@ show(
 # %% [markdown]
 # ## The pairs formulas
 #
-# Fit the slope by least squares, once for each label, and follow [the proof](07_identifiability.ipynb#the-theorem).
+# Fit the slope by least squares, once for each label, and follow [the proof](07_identifiability.ipynb#The-theorem).
 # A sample can push a $\lambda$ below zero or a probability outside $[0, 1]$, so we clip them.
 #
 # Every estimator here returns $p$, the share of class 1, and a table `ones` with a row for each true class. It
@@ -346,27 +343,63 @@ assert sp.expand((1 - q) * within[0] + q * within[1] - third) == 0
 # **1.** Start `em` from knowing nothing: `p = 0.5` and `ones = np.full((2, 11), 0.5)`. Predict where it ends,
 # then run it.
 
-# %% tags=["solution", "hide-cell"]
-(p, ones), stuck = em(columns, 0.5, np.full((2, 11), 0.5), rounds=5)
-assert np.allclose(ones[0], ones[1])
-assert np.isclose(stuck[1], stuck[-1])
-say(
-    "Two equal classes give every row the weights (½, ½), so the M step makes them equal again. EM stops after "
-    f"one round, at an objective of {stuck[-1]:,.0f}; from the formulas it reaches {objective[-1]:,.0f}. Something "
-    "must break the symmetry."
+
+# %% tags=["solution"]
+@solution
+def exercise_1():
+    (p, ones), stuck = em(columns, 0.5, np.full((2, 11), 0.5), rounds=5)
+    assert np.allclose(ones[0], ones[1])
+    assert np.isclose(stuck[1], stuck[-1])
+    say(
+        "Two equal classes give every row the weights (½, ½), so the M step makes them equal again. EM stops after "
+        f"one round, at an objective of {stuck[-1]:,.0f}; from the formulas it reaches {objective[-1]:,.0f}. Something "
+        "must break the symmetry."
+    )
+    return {
+        "prior": Answer(
+            p, "What weights does the E step give a row, if the two classes are equal?", 0.005
+        ),
+        "classes_differ": Answer(False, "Compare the two rows of the table that em returns."),
+    }
+
+
+# %% tags=["answer"]
+# Work here.
+
+exercise_1.check(
+    prior=...,  # the p at which it ends
+    classes_differ=...,  # do the two classes end different? "yes" or "no"
 )
 
 # %% [markdown]
 # **2.** Take `p, ones = found["pooled"]`, and start `em` from the label swap, `1 - p` and `ones[::-1]`. Compare
 # the final objective and the rates with those above. Can the likelihood choose between the two?
 
-# %% tags=["solution", "hide-cell"]
-p, ones = found["pooled"]
-(p, ones), swapped = em(columns, 1 - p, ones[::-1])
-total = ones[0, -1] + 1 - ones[1, -1]
-assert np.isclose(swapped[-1], objective[-1])
-assert np.isclose(total + table.loc["EM", ["η⁰", "η¹"]].sum(), 2)
-say(
-    f"No: both end at {swapped[-1]:,.0f}. The rates now add up to {total:.2f}, against {2 - total:.2f}, and every "
-    "prediction is reversed. Only the assumption η⁰ + η¹ < 1, or a few checked labels, can choose."
+
+# %% tags=["solution"]
+@solution
+def exercise_2():
+    p, ones = found["pooled"]
+    (p, ones), swapped = em(columns, 1 - p, ones[::-1])
+    total = ones[0, -1] + 1 - ones[1, -1]
+    assert np.isclose(swapped[-1], objective[-1])
+    assert np.isclose(total + table.loc["EM", ["η⁰", "η¹"]].sum(), 2)
+    say(
+        f"No: both end at {swapped[-1]:,.0f}. The rates now add up to {total:.2f}, against {2 - total:.2f}, and every "
+        "prediction is reversed. Only the assumption η⁰ + η¹ < 1, or a few checked labels, can choose."
+    )
+    return {
+        "sum_of_rates": Answer(
+            total, "The rates are in the last column of the table: η⁰, and 1 − η¹.", 0.01
+        ),
+        "can_choose": Answer(False, "Compare the last value of the objective in the two runs."),
+    }
+
+
+# %% tags=["answer"]
+# Work here.
+
+exercise_2.check(
+    sum_of_rates=...,  # η⁰ + η¹, at the end of the swapped run
+    can_choose=...,  # "yes" or "no"
 )

@@ -13,10 +13,10 @@
 # they fail? The slides of Denis, Magnan and Ralaivola report fast convergence on artificial data. We repeat their
 # experiment, with our formulas in place of theirs.
 
-# %% tags=["parameters"] also=[{"ROWS": 400, "TARGETS": 12, "SEED": 0}]
-ROWS = 1000  # training rows in what is computed here: 50 or more
-TARGETS = 200  # random distributions in the figure of failures: 1 or more
-SEED = 1  # picks the first example: any whole number from 0
+# %% tags=["parameters"]
+ROWS = 1000  # training rows in what is computed here: from 100 to 10_000
+TARGETS = 200  # random distributions in the figure of failures: from 1 to 200
+SEED = 1  # picks the first example: a whole number from 0 to 1_000_000
 
 # %% tags=["hide-input"]
 import json
@@ -27,14 +27,13 @@ import numpy as np
 import pandas as pd
 
 from irbl_lib import CCCNNaiveBayes, NaiveBayes, UnlabeledNaiveBayes, noise
+from irbl_lib._chapters import ANY_SEED, Answer, Whole, check_settings, solution
 from irbl_lib.experiments.naive_bayes import PAIRS, Target, artificial_runs
 from irbl_lib.experiments.published.denis import RATES
 from irbl_lib.plots import colour, line_style, new_figure, say, show, show_table
 
+check_settings(globals(), ROWS=Whole(100, 10_000), TARGETS=Whole(1, 200), SEED=ANY_SEED)
 DEFAULTS = (ROWS, TARGETS, SEED) == (1000, 200, 1)
-for name, value, least in [("ROWS", ROWS, 50), ("TARGETS", TARGETS, 1), ("SEED", SEED, 0)]:
-    if not (isinstance(value, int) and value >= least):
-        raise ValueError(f"{name} must be a whole number from {least}, not {value!r}.")
 RESULTS = Path("results")
 
 # %% [markdown]
@@ -201,21 +200,39 @@ say(
 # correct for noise should break down? Fit them on 2,000 and on 200,000 noisy rows, and compare their
 # `noise_rates_` with `RATES`. Do more rows rescue it?
 
-# %% tags=["solution", "hide-cell"]
-two, errors = Target(0.5, np.array([[0.2, 0.2], [0.8, 0.8]])), {}
-for size in (2000, 200_000):
-    rows, truth = two.sample(size, 0)
-    labels = noise.cccn(truth, RATES, 1)
-    with warnings.catch_warnings(action="ignore"):  # NB-UNL warns that it needs three attributes
-        errors[f"{size:,} rows"] = {
-            name: np.abs(model.fit(rows, labels).noise_rates_ - RATES).max()
-            for name, model in models.items()
-            if name != "NB"
-        }
-errors = pd.DataFrame(errors)
-show_table(errors, "The larger error of the two estimated rates.", digits=3)
-assert errors.iloc[:, 1].drop("NB-UNL").max() < 0.02 < 0.1 < errors.loc["NB-UNL"].min()
-say(
-    "NB-UNL, and no number of rows helps. Two binary attributes show three free numbers, for five unknowns. The "
-    "other methods have the label as a third attribute: seven numbers, for seven unknowns."
+
+# %% tags=["solution"]
+@solution
+def exercise():
+    two, errors = Target(0.5, np.array([[0.2, 0.2], [0.8, 0.8]])), {}
+    for size in (2000, 200_000):
+        rows, truth = two.sample(size, 0)
+        labels = noise.cccn(truth, RATES, 1)
+        with warnings.catch_warnings(
+            action="ignore"
+        ):  # NB-UNL warns that it needs three attributes
+            errors[f"{size:,} rows"] = {
+                name: np.abs(model.fit(rows, labels).noise_rates_ - RATES).max()
+                for name, model in models.items()
+                if name != "NB"
+            }
+    errors = pd.DataFrame(errors)
+    assert errors.iloc[:, 1].drop("NB-UNL").max() < 0.02 < 0.1 < errors.loc["NB-UNL"].min()
+    say(
+        "NB-UNL, and no number of rows helps. Two binary attributes show three free numbers, for five unknowns. The "
+        "other methods have the label as a third attribute: seven numbers, for seven unknowns."
+    )
+    show_table(errors, "The larger error of the two estimated rates.", digits=3)
+    return {
+        "breaks_down": Answer("NB-UNL", "Which one does not use the label as an attribute?"),
+        "more_rows_help": Answer(False, "Compare its error on 2,000 rows with that on 200,000."),
+    }
+
+
+# %% tags=["answer"]
+# Work here.
+
+exercise.check(
+    breaks_down=...,  # its name in `models`
+    more_rows_help=...,  # "yes" or "no"
 )

@@ -15,11 +15,10 @@
 # The slides do not print their formulas for NB-CCCN. **Its published figures cannot be tested without them**: we
 # can only set [our own estimators](07b_estimators.ipynb) beside theirs.
 
-# %% tags=["parameters"] also=[{"DATASET": "hepatitis", "SEED": 7, "DRAWS": 2}]
-# house_votes, tic_tac_toe, hepatitis, breast_cancer_ljubljana, breast_cancer_wisconsin or balance_scale
+# %% tags=["parameters"]
+# The set of the first example: "house_votes", "tic_tac_toe", "hepatitis",
+# "breast_cancer_ljubljana", "breast_cancer_wisconsin" or "balance_scale".
 DATASET = "tic_tac_toe"
-SEED = 0  # of the first example: any whole number from 0
-DRAWS = 20  # of the noise, in the checks computed here: 2 or more
 
 # %% tags=["hide-input"]
 import warnings
@@ -31,6 +30,7 @@ from sklearn.dummy import DummyClassifier
 from sklearn.model_selection import KFold, cross_val_predict
 
 from irbl_lib import CCCNNaiveBayes, NaiveBayes, noise
+from irbl_lib._chapters import Answer, OneOf, check_settings, solution
 from irbl_lib.experiments.naive_bayes import (
     PAIRS,
     TITLES,
@@ -46,11 +46,8 @@ from irbl_lib.experiments.published import denis
 from irbl_lib.plots import colour, new_figure, say, show, show_table
 from irbl_lib.stats import half_width
 
-DEFAULTS = (DATASET, SEED, DRAWS) == ("tic_tac_toe", 0, 20)
-if DATASET not in UCI_SETS:
-    raise ValueError(f"DATASET must be one of {', '.join(UCI_SETS)}; not {DATASET!r}.")
-if not (isinstance(SEED, int) and isinstance(DRAWS, int) and SEED >= 0 and DRAWS >= 2):
-    raise ValueError("SEED must be a whole number from 0, and DRAWS a whole number from 2.")
+check_settings(globals(), DATASET=OneOf(list(UCI_SETS)))
+DRAWS = 20  # of the noise, in the checks that are computed here
 RESULTS, EM = Path("results"), "NB-CCCN-EM"
 SHOWN = list(denis.results().index.unique("dataset"))  # the four sets with published results
 
@@ -68,8 +65,8 @@ SHOWN = list(denis.results().index.unique("dataset"))  # the four sets with publ
 
 # %%
 X, y = load_binary(DATASET)
-given = noise.cccn(y, denis.RATES, SEED)
-folds = KFold(10, shuffle=True, random_state=SEED)
+given = noise.cccn(y, denis.RATES, random_state=0)
+folds = KFold(10, shuffle=True, random_state=0)
 for name, model in {"MC": DummyClassifier(), "NB": NaiveBayes()}.items():
     predicted = cross_val_predict(model, X, given, cv=folds)
     print(f"{name} on {TITLES[DATASET]}: accuracy {np.mean(predicted == y):.3f}")
@@ -224,13 +221,12 @@ show_table(
 )
 assert lead["prior"].drop("house_votes").min() > 0.9
 assert abs(lead["prior"]["house_votes"] - majority["house_votes"]) < 0.05
-if DEFAULTS:
-    assert lead["says 1"].drop("house_votes").min() > 0.8
-    assert (lead.slides - lead.ours).drop("house_votes").between(0, 0.05).all()
+assert lead["says 1"].drop("house_votes").min() > 0.8
+assert (lead.slides - lead.ours).drop("house_votes").between(0, 0.05).all()
 
 # %% [markdown]
-# On Votes the implied prior is about right. On the three open sets it is near 1, or even above. With the default
-# settings such a classifier mostly answers 1, and scores a little under the published figure. So those figures
+# On Votes the implied prior is about right. On the three open sets it is near 1, or even above. Such a
+# classifier mostly answers 1, and scores a little under the published figure. So those figures
 # may owe more to the majority class than to a better estimator. This is a lead and not a proof: their draw had
 # an $s$ of its own, which moves the implied prior a good deal, and their formulas may treat the prior differently.
 #
@@ -255,13 +251,12 @@ show_table(
     f"NB's accuracy under the stated rates, and under milder ones with its standard deviation over {DRAWS} draws.",
     digits=3,
 )
-if DEFAULTS:
-    stated, mild = ((cells[key] - cells["slides"]).abs() for key in ("(0.2, 0.5)", "(0.1, 0.4)"))
-    assert mild[["tic_tac_toe", "breast_cancer_ljubljana"]].max() < 0.02
-    assert (mild > 2 * stated)[["house_votes", "hepatitis"]].all()
+stated, mild = ((cells[key] - cells["slides"]).abs() for key in ("(0.2, 0.5)", "(0.1, 0.4)"))
+assert mild[["tic_tac_toe", "breast_cancer_ljubljana"]].max() < 0.02
+assert (mild > 2 * stated)[["house_votes", "hepatitis"]].all()
 
 # %% [markdown]
-# With the default settings, the milder rates fit Tic-tac-toe and Ljubljana, and move away on Votes and
+# The milder rates fit Tic-tac-toe and Ljubljana, and move away on Votes and
 # Hepatitis. Neither pair explains all four.
 #
 # ## Likelihood
@@ -370,7 +365,7 @@ assert loss[["house_votes", "breast_cancer_wisconsin"]].max() < 0.03
 assert loss[["tic_tac_toe", "balance_scale"]].min() > 0.1
 
 # %% [markdown]
-# So the cause is dependence. The method reads [covariance as noise](07_identifiability.ipynb#noise-creates-covariance),
+# So the cause is dependence. The method reads [covariance as noise](07_identifiability.ipynb#Noise-creates-covariance),
 # and can err either way.
 #
 # **Tic-tac-toe** lists the final boards of the game. The rules tie the squares together, whoever wins. The estimator
@@ -396,15 +391,33 @@ assert loss[["tic_tac_toe", "balance_scale"]].min() > 0.1
 # copies of the first column, with `X.assign`, and fit again. No label has changed. What happens to `noise_rates_`,
 # and why?
 
-# %% tags=["solution", "hide-cell"]
-X, y = load_binary("breast_cancer_wisconsin")
-copies = X.assign(**{f"copy {i}": X.iloc[:, 0] for i in range(10)})
-with warnings.catch_warnings(record=True, action="always") as caught:
-    before, after = (CCCNNaiveBayes().fit(rows, y).noise_rates_ for rows in (X, copies))
-print("The library warns:", caught[-1].message)
-assert after.sum() > 2 * before.sum()
-say(
-    "The rates go from ({:.2f}, {:.2f}) to ({:.2f}, {:.2f}). ".format(*before, *after)
-    + "The copies covary within each class, and the model has one explanation for covariance: a hidden class. So "
-    "its classes drift toward the high and low values of that column, and the labels that disagree count as noise."
+
+# %% tags=["solution"]
+@solution
+def exercise():
+    X, y = load_binary("breast_cancer_wisconsin")
+    copies = X.assign(**{f"copy {i}": X.iloc[:, 0] for i in range(10)})
+    with warnings.catch_warnings(record=True, action="always") as caught:
+        before, after = (CCCNNaiveBayes().fit(rows, y).noise_rates_ for rows in (X, copies))
+    assert after.sum() > 2 * before.sum()
+    say(
+        "The rates go from ({:.2f}, {:.2f}) to ({:.2f}, {:.2f}). ".format(*before, *after)
+        + "The copies covary within each class, and the model has one explanation for covariance: a hidden class. So "
+        "its classes drift toward the high and low values of that column, and the labels that disagree count as noise."
+    )
+    print("The library warns:", caught[-1].message)
+    return {
+        "sum_before": Answer(
+            before.sum(), "Fit on X and y as they are loaded, and add the two rates.", 0.01
+        ),
+        "sum_after": Answer(after.sum(), "Give each of the ten copies a name of its own.", 0.01),
+    }
+
+
+# %% tags=["answer"]
+# Work here.
+
+exercise.check(
+    sum_before=...,  # of the two estimated rates
+    sum_after=...,  # the same, with the copies
 )

@@ -7,38 +7,54 @@
 # ---
 
 # %% [markdown]
-# # Your own data
+# # Your own data: the audit
 #
 # You have a table whose labels you doubt, and time to check a few hundred. How many are wrong? Which
 # should you check? When are you done? An **audit** answers in rounds: it asks for some rows, you check
 # them, and it asks again.
 #
 # For a file of your own, set `FILE` and the name of its column of labels, run all cells, and go to
-# [the last step](#with-your-file). On Binder, first drag the file into the file browser. Binder is a public
+# [the last step](#With-your-file). On Binder, first drag the file into the file browser on the left. Binder is a public
 # service: for confidential data, use your own computer.
 
-# %% tags=["parameters"] also=[{"BATCH": 40, "SEED": 3}]
+# %% tags=["parameters"]
 FILE = None  # your CSV, TSV, xlsx or Parquet file, such as "labels.csv"
 LABEL = "label"  # its column of labels
+FOLDER = "audit"  # for your answers and the results; one for each table
 BATCH = 150  # rows to check in each round: from 30 to 400
-SEED = 0  # any whole number from 0
+SEED = 0  # a whole number from 0 to 1_000_000
 
 # %% tags=["hide-input"]
 import json
-import tempfile
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from irbl_lib import audit, audit_file, check_rows, datasets, noise
+from irbl_lib import audit, check_rows, datasets, noise
+from irbl_lib._chapters import (
+    ANY_SEED,
+    Answer,
+    Name,
+    Whole,
+    audit_own,
+    check_settings,
+    download_button,
+    solution,
+)
 from irbl_lib.experiments import obtainable
 from irbl_lib.plots import colour, new_figure, say, show, show_table
 from irbl_lib.stats import half_width
 
+check_settings(
+    globals(),
+    FILE=Name(may_be_none=True),
+    LABEL=Name(),
+    FOLDER=Name(),
+    BATCH=Whole(30, 400),
+    SEED=ANY_SEED,
+)
 DEFAULTS = (BATCH, SEED) == (150, 0)
-if BATCH not in range(30, 401):
-    raise ValueError("Choose a whole number from 30 to 400 for BATCH.")
 
 # %% [markdown]
 # ## Why two kinds of rows
@@ -312,33 +328,41 @@ assert (
 # %% [markdown]
 # ## With your file
 #
-# `audit_file` keeps the answers for you, in a folder. Each time it reads those that you have given, reports,
-# and chooses the next rows. Here it runs on your `FILE`, or else on our table. In a terminal, the same is
+# The audit keeps your answers in a folder. Each time it reads those that you have given, reports, and chooses
+# the next rows. The cell below runs it on your `FILE`, or else on our table. In a script of your own, call
+# `audit_file(file, label)`; and in a terminal,
 #
 # ```text
 # irbl audit labels.csv --label label
 # ```
 
 # %% tags=["hide-input"]
-scratch = tempfile.TemporaryDirectory()
-file, folder = FILE, Path("audit")
+file, label, folder = FILE, LABEL, FOLDER
 if FILE is None:
-    file, folder = Path(scratch.name, "example.csv"), Path(scratch.name, "audit")
-    X.assign(**{LABEL: given}).to_csv(file, index=False)
+    folder = f"example-{'trec' if is_real else 'spam'}-{SEED}"
+    file, label = f"{folder}.csv", "label"
+    X.assign(label=given).to_csv(file, index=False)
 
 # %% tags=["remove-output"]
-audit_file(file, LABEL, out=folder, batch=BATCH)
+audit_own(file, label, folder, batch=BATCH)
 
 # %% [markdown]
 # In JupyterLab, the next cell shows the rows one by one, with a button for each class. Each answer is saved at
-# once. When you have done them, run these two cells again.
+# once. When you have done them, run the cell above and this one again.
 
 # %% tags=["remove-output"]
 check_rows(folder)
 
 # %% [markdown]
-# On your own computer you can instead open `round-1.xlsx` or `round-1.csv` from the folder in a spreadsheet,
-# and fill in the column `verified`. When the report says that you can stop, take away `corrected.csv`.
+# Binder forgets its files after a few idle minutes. So before a break, pack your table and your answers into
+# one file, and download it. To go on, drag that file into the file browser, make the same settings, and run
+# all cells. When the report says that you can stop, your result is `corrected.csv`, in the folder and in that file.
+
+# %% tags=["remove-output"]
+download_button(file, folder)
+
+# %% [markdown]
+# On your own computer, you can instead fill in `round-1.xlsx` from the folder with a spreadsheet.
 # [The audit's page](../book/api/audit.md) has every option: for rare classes, groups, text and new rows.
 #
 # ## Exercise
@@ -346,15 +370,37 @@ check_rows(folder)
 # Forget which rows were targeted. What rate do you get by counting errors on all the checked rows? And what
 # does `audit(X, given, verified=verified)` say?
 
-# %% tags=["solution", "hide-cell"]
-# Solution
-# The targeted rows were picked for being wrong, so the pooled rate is too high. The audit sees that
-# its "random" rows hold too many doubtful ones, and gives no rate. With few targeted rows it may
-# not notice, which is why the sheets keep a record.
-pooled = (given != verified)[verified.notna()].mean()
-careless = audit(X, given, verified=verified, random_state=SEED)
-print(f"pooled {pooled:.0%}, true {wrong.mean():.0%}")
-print(careless.notes[-1] if careless.error_rate["estimate"].isna().all() else careless.error_rate)
-assert pooled > rate
-if DEFAULTS:
-    assert careless.error_rate["estimate"].isna().all()
+
+# %% tags=["solution"]
+@solution
+def exercise():
+    is_checked = verified.notna()
+    pooled = (given != verified)[is_checked].mean()
+    careless = audit(X, given, verified=verified, random_state=SEED)
+    gives_a_rate = careless.error_rate["estimate"].notna().all()
+    outcome = "does not notice here" if gives_a_rate else "notices, and gives no rate"
+    say(
+        f"The pooled rate is {pooled:.0%}, and the true one {(given != truth).mean():.0%}: the targeted rows were picked for being "
+        f"wrong. The audit tests whether its random rows hold too many doubtful ones. It {outcome}. "
+        "With few targeted rows the test can miss, which is why the folder keeps a record."
+    )
+    if DEFAULTS:
+        assert pooled > (given != truth).mean() + 0.1
+        assert not gives_a_rate
+    return {
+        "pooled": Answer(
+            pooled, "Compare given with verified, on the rows where verified is not missing.", 0.01
+        ),
+        "gives_a_rate": Answer(
+            gives_a_rate, "Look at the estimate in the new report's error_rate."
+        ),
+    }
+
+
+# %% tags=["answer"]
+# Work here.
+
+exercise.check(
+    pooled=...,  # the share of wrong labels among all checked rows
+    gives_a_rate=...,  # does the audit still give one? "yes" or "no"
+)

@@ -14,10 +14,10 @@
 # errors, is made for those that depend only on the class. A well-trained model does best to ignore random labels. On real data
 # nobody tells you which case you are in. Can the trusted rows tell you?
 
-# %% tags=["parameters"] also=[{"DATASET": "german", "TRUSTED_SHARE": 0.2, "SEED": 3}]
+# %% tags=["parameters"]
 DATASET = "spam"  # "breast", "diabetes", "german" or "spam"
-TRUSTED_SHARE = 0.03  # up to 0.5, with 20 or more trusted rows
-SEED = 0  # any whole number from 0
+TRUSTED_SHARE = 0.03  # up to 0.5; from 0.01 for spam, and from 0.05 for the others
+SEED = 0  # a whole number from 0 to 1_000_000
 
 # %% tags=["hide-input"]
 import json
@@ -29,16 +29,20 @@ from sklearn.ensemble import RandomForestClassifier
 from sklearn.model_selection import KFold, cross_val_score, train_test_split
 
 from irbl_lib import GLC, AutoBiquality, BiqualityKFold, Mixed, TrustedOnly, datasets, noise
+from irbl_lib._chapters import ANY_SEED, Answer, Number, OneOf, StopError, check_settings, solution
 from irbl_lib.learners import Logistic
 from irbl_lib.plots import colour, line_style, new_figure, say, show, show_table
 from irbl_lib.stats import half_width, wilcoxon_holm
 
+check_settings(
+    globals(),
+    DATASET=OneOf(["breast", "diabetes", "german", "spam"]),
+    TRUSTED_SHARE=Number(0.01, 0.5),
+    SEED=ANY_SEED,
+)
+if DATASET != "spam" and TRUSTED_SHARE < 0.05:
+    raise StopError(f"{DATASET} is small, so TRUSTED_SHARE must be from 0.05 to 0.5.")
 DEFAULTS = (DATASET, TRUSTED_SHARE, SEED) == ("spam", 0.03, 0)
-if DATASET not in (choices := ("breast", "diabetes", "german", "spam")):
-    raise ValueError(f"Choose DATASET from {choices}.")
-least = np.ceil(2000 / (0.7 * datasets.catalogue()["rows"][DATASET])) / 100
-if not least <= TRUSTED_SHARE <= 0.5:
-    raise ValueError(f"For {DATASET}, choose TRUSTED_SHARE from {least} to 0.5.")
 
 # %% [markdown]
 # ## Score on trusted rows only
@@ -220,7 +224,7 @@ assert not tests["significant"][["glc", "anchored", "refined", "smooth"]].any()
 # With this logistic regression, the leads over IRBL and the baselines are clear. Those over GLC and its variants are small, and the
 # corrected test does not establish them. We chose the candidates and the
 # votes on these same sets, with other seeds, so expect smaller leads elsewhere:
-# [a later chapter](13_converged.ipynb#a-blend-of-methods) tries more sets, larger trusted shares and other learners.
+# [a later chapter](13_converged.ipynb#A-blend-of-methods) tries more sets, larger trusted shares and other learners.
 #
 # ## Does it ever hurt?
 #
@@ -291,7 +295,7 @@ assert np.isclose(shares.sum(), 1)
 
 # %% [markdown]
 # That is one split. A few dozen trusted rows often cannot tell which learner is the better, and the blend then
-# falls between the two: [the study across learners](13_converged.ipynb#several-learners-at-once) measures how often.
+# falls between the two: [the study across learners](13_converged.ipynb#Several-learners-at-once) measures how often.
 #
 # ## What it costs
 #
@@ -332,12 +336,34 @@ show_table(timing, f"{caption}: {settings['hardware']}, one thread.", 1, index=F
 # many. Would more candidates keep a weight, or fewer? Answer from the formula, then check with `blend`
 # and `S`.
 
-# %% tags=["solution", "hide-cell"]
-# Solution
-# S grows in proportion to the rows, and so does each gap in S. The ratio of two weights is
-# exp(-gap / 2): a few rows give a broad blend, and many pick a winner.
-blends = pd.DataFrame({f"× {times}": blend(times * S) for times in (0.1, 1, 10)})
-show_table(blends, "The weights, as the number of trusted rows is multiplied.")
-if DEFAULTS:
+
+# %% tags=["solution"]
+@solution
+def exercise():
+    blends = pd.DataFrame({f"× {times}": blend(times * S) for times in (0.1, 1, 10)})
     few, same, many = (blends > 0).sum()
-    assert few > same > many
+    say(
+        f"With a tenth of the rows, {few} candidates keep a weight; as they are, {same}; and with ten times as many, {many}. "
+        "$S$ grows in proportion to the rows, and so does each gap between two candidates. A gap $g$ divides a weight by "
+        "$e^{g/2}$. So a few rows give a broad blend, and many pick a winner."
+    )
+    show_table(blends, "The weights, as the number of trusted rows is multiplied.")
+    if DEFAULTS:
+        assert few > same > many
+    return {
+        "with_a_tenth": Answer(
+            few, "S is a sum over the trusted rows. Scale it, and count the weights above 0."
+        ),
+        "with_ten_times": Answer(
+            many, "S is a sum over the trusted rows. Scale it, and count the weights above 0."
+        ),
+    }
+
+
+# %% tags=["answer"]
+# Work here.
+
+exercise.check(
+    with_a_tenth=...,  # how many candidates keep a weight
+    with_ten_times=...,  # the same
+)

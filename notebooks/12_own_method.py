@@ -13,14 +13,13 @@
 # to one of the book's studies. Only your method is fitted, since the others' results are stored, and one more
 # call gives a table for your paper.
 
-# %% tags=["parameters"] also=[{"SETS": ["diabetes"], "LEARNERS": ["logistic"], "OUT": "mine"}]
+# %% tags=["parameters"]
 SETS = ["breast", "diabetes", "german"]  # one or more of these three, "spam" and "musk"
 LEARNERS = ["sgd", "logistic"]  # "sgd" (the IRBL paper's learner), "logistic", "forest", "boosting"
 OUT = None  # or a folder's name, which keeps the results and makes the run resumable
 
 # %% tags=["hide-input"]
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -28,19 +27,20 @@ from sklearn.base import BaseEstimator, ClassifierMixin, clone
 from sklearn.datasets import load_breast_cancer
 
 from irbl_lib import IRBL, SGDLogistic, TrustedOnly, noise
+from irbl_lib._chapters import Answer, Name, SomeOf, check_settings, solution
 from irbl_lib.experiments import Dataset, Grid, run_grid, study_grid
 from irbl_lib.experiments.compare import by_method, lead
 from irbl_lib.experiments.latex import latex_table
 from irbl_lib.learners import Logistic
-from irbl_lib.plots import label, show_table
+from irbl_lib.plots import label, say, show_table
 
+check_settings(
+    globals(),
+    SETS=SomeOf(["breast", "diabetes", "german", "musk", "spam"]),
+    LEARNERS=SomeOf(["sgd", "logistic", "forest", "boosting"]),
+    OUT=Name(may_be_none=True),
+)
 DEFAULTS = (SETS, LEARNERS) == (["breast", "diabetes", "german"], ["sgd", "logistic"])
-for chosen, choices in [
-    (SETS, ["breast", "diabetes", "german", "musk", "spam"]),
-    (LEARNERS, sorted(path.parent.name for path in Path("results/learners").glob("*/runs.csv"))),
-]:
-    if not (isinstance(chosen, list) and chosen and set(chosen) <= set(choices)):
-        raise ValueError(f"Choose a list from {choices}, not {chosen!r}.")
 
 # %% [markdown]
 # ## A method
@@ -125,7 +125,7 @@ if DEFAULTS:
     assert all(each["auto"].points < 0 for each in leads.values())
 
 # %% [markdown]
-# With the default settings, `Relabel` trails our blend of methods, `AutoBiquality`. But three data sets give wide
+# With the default settings, `Relabel` trails our blend of methods, `AutoBiquality`. But a few data sets give wide
 # intervals: use them all before you conclude.
 #
 # ## A table for your paper
@@ -214,22 +214,48 @@ assert np.ptp(accuracy["relabel"]) == 0
 # learner, by adding `learner=SGDLogistic()`.
 
 
-# %% tags=["solution", "hide-cell"]
-class Cautious(Relabel):
-    def correct(self, teacher, X, y):
-        belief = teacher.predict_proba(X)[np.arange(len(y)), y]
-        return np.where(belief < 0.2, teacher.predict(X), y)
+# %% tags=["solution"]
+@solution
+def exercise():
+    class Cautious(Relabel):
+        def correct(self, teacher, X, y):
+            belief = teacher.predict_proba(X)[np.arange(len(y)), y]
+            return np.where(belief < 0.2, teacher.predict(X), y)
+
+    gains = {}
+    for name, learner in {"logistic": Logistic(), "the paper's": SGDLogistic()}.items():
+        pair = replace(
+            mine, methods={"relabel": Relabel(), "cautious": Cautious()}, learner=learner
+        )
+        gains[name] = by_method(run_grid(pair, progress=False), ["q"]).eval("cautious - relabel")
+    say(
+        "At $q = 1$ it helps both learners, since every label that it keeps is right. At $q = 0$ it still helps the logistic "
+        "regression. But it ruins the paper's learner, whose teacher is seldom sure, so that most wrong labels are kept too."
+    )
+    show_table(pd.DataFrame(gains), "The gain over Relabel, in points.", digits=1)
+    assert gains["logistic"].min() > 0
+    assert gains["the paper's"][0.0] < -10 < 0 < gains["the paper's"][1.0]
+    return {
+        "helps_at_1": Answer(
+            gains["logistic"][1.0] > 0,
+            "Run both methods on one grid, and compare by_method(runs, ['q']).",
+        ),
+        "helps_at_0": Answer(
+            gains["logistic"][0.0] > 0,
+            "Run both methods on one grid, and compare by_method(runs, ['q']).",
+        ),
+        "helps_the_papers_at_0": Answer(
+            gains["the paper's"][0.0] > 0,
+            "How often is a teacher that has barely learned sure of anything?",
+        ),
+    }
 
 
-gains = {}
-for name, learner in {"logistic": Logistic(), "the paper's": SGDLogistic()}.items():
-    pair = replace(mine, methods={"relabel": Relabel(), "cautious": Cautious()}, learner=learner)
-    gains[name] = by_method(run_grid(pair, progress=False), ["q"]).eval("cautious - relabel")
-show_table(
-    pd.DataFrame(gains),
-    "The gain over Relabel, in points. At q = 1 it helps both learners, since every label that it keeps is right. At q = 0 it "
-    "ruins the paper's learner, whose teacher is seldom sure, so that most wrong labels are kept too.",
-    digits=1,
+# %% tags=["answer"]
+# Work here.
+
+exercise.check(
+    helps_at_1=...,  # with the logistic regression: "yes" or "no"
+    helps_at_0=...,  # the same
+    helps_the_papers_at_0=...,  # with the paper's learner
 )
-assert gains["logistic"].min() > 0
-assert gains["the paper's"][0.0] < -10 < 0 < gains["the paper's"][1.0]

@@ -13,7 +13,7 @@
 # paper answers for one **learner**, the ordinary classifier inside every method. We ask again with four, and the answer changes
 # with the learner. From here on, the experiments are ours and not the papers'.
 
-# %% tags=["parameters"] also=[{"LEARNER": "logistic", "DATASET": "german"}]
+# %% tags=["parameters"]
 LEARNER = "forest"  # on which the map opens: sgd (the paper's), logistic, forest or boosting
 DATASET = "spam"  # for the learning curves of one set: breast, diabetes, german, musk or spam
 
@@ -27,6 +27,7 @@ from sklearn.ensemble import RandomForestClassifier
 from sklearn.model_selection import train_test_split
 
 from irbl_lib import datasets, noise, stats
+from irbl_lib._chapters import Answer, OneOf, check_settings, solution
 from irbl_lib.experiments import learners
 from irbl_lib.experiments.compare import by_method, lead
 from irbl_lib.experiments.learners import DESIGN_SETS, SETTINGS, TITLES, by_setting, gap_closed
@@ -43,11 +44,12 @@ from irbl_lib.plots import (
     show_table,
 )
 
+check_settings(
+    globals(),
+    LEARNER=OneOf(list(TITLES)),
+    DATASET=OneOf(["breast", "diabetes", "german", "musk", "spam"]),
+)
 DEFAULTS = DATASET == "spam"
-if LEARNER not in TITLES:
-    raise ValueError(f"LEARNER must be one of {', '.join(TITLES)}; not {LEARNER!r}.")
-if DATASET not in ("breast", "diabetes", "german", "musk", "spam"):
-    raise ValueError(f"DATASET must be breast, diabetes, german, musk or spam; not {DATASET!r}.")
 CONVERGED, TREES = ["logistic", "forest", "boosting"], ["forest", "boosting"]
 
 # %% [markdown]
@@ -60,8 +62,8 @@ CONVERGED, TREES = ["logistic", "forest", "boosting"], ["forest", "boosting"]
 # - **Rows.** [The paper's data sets](03_table1.ipynb), each with two classes and cut to at most 1,500 training rows.
 #   Of these, 2%, 10% or 25% are trusted.
 # - **Methods.** *Trusted-only* ignores the other rows, and *mixed* believes their labels. [IRBL](02_reweighting.ipynb) weights
-#   each row by how plausible its label is, and [GLC](02_reweighting.ipynb#glc-from-nothing) trains through an estimate of each
-#   class's errors. [`AutoBiquality`](11_auto_biquality.ipynb) is our blend of methods. [Three more](#the-other-methods) come below.
+#   each row by how plausible its label is, and [GLC](02_reweighting.ipynb#GLC-from-nothing) trains through an estimate of each
+#   class's errors. [`AutoBiquality`](11_auto_biquality.ipynb) is our blend of methods. [Three more](#The-other-methods) come below.
 #
 # | Noise | The untrusted labels |
 # | --- | --- |
@@ -73,9 +75,9 @@ CONVERGED, TREES = ["logistic", "forest", "boosting"], ["forest", "boosting"]
 # | easy rows trusted | are 20% wrong, and the trusted rows come from the easier half of each class |
 #
 # A method's **gain** is its test accuracy less trusted-only's, in points. We call it *clear* if
-# [its 95% interval over data sets](05_table2.ipynb#is-the-lead-real) excludes 0, a rule that we fixed before the run. That interval
+# [its 95% interval over data sets](05_table2.ipynb#Is-the-lead-real?) excludes 0, a rule that we fixed before the run. That interval
 # allows for one comparison, so among the many below a few will be clear by chance.
-# `irbl reproduce learners` makes the runs; [its settings and its cost](../book/running.md#the-study-across-learners) are listed apart.
+# `irbl reproduce learners` makes the runs; [its settings and its cost](../book/running.md#The-study-across-learners) are listed apart.
 
 # %%
 stored = learners.read("results/learners")
@@ -315,7 +317,7 @@ expect(behind(mixing.loc["one-sided", CONVERGED]).all(), "mixing loses by one-si
 # %% [markdown]
 # With 5% wrong it gains with every learner. With any but the paper's, it loses by one-sided noise, and heavily by coin tosses.
 #
-# [The IRBL authors later proposed](../book/bibliography.md#the-field) two methods for trusted rows that are no fair sample.
+# [The IRBL authors later proposed](../book/bibliography.md#The-field) two methods for trusted rows that are no fair sample.
 # **IRBL2** multiplies IRBL's weight by how much a row resembles the trusted ones. **K-PDR** uses only that resemblance, judged among
 # the rows with the same label. **Self-training** throws the untrusted labels away, and lets the trusted-only model label their rows.
 
@@ -487,13 +489,35 @@ for name in CONVERGED:
 # room (clean less trusted-only) and IRBL's gain on it, from `by_method(runs, ["dataset"])`. How well do they correlate? What do you
 # expect under coin tosses?
 
-# %% tags=["solution", "hide-cell"]
-correlation = {}
-for setting in "20% wrong", "coin tosses":
-    means = by_method(stored["forest"].query("setting == @setting"), ["dataset"])
-    correlation[setting] = means.eval("clean - trusted").corr(means.eval("irbl - trusted"))
-say(
-    f"The correlation is {correlation['20% wrong']:.2f} with 20% wrong, and {correlation['coin tosses']:z.2f} under coin tosses. "
-    "Room is needed for a gain, but it is not enough: the labels must also say something."
+
+# %% tags=["solution"]
+@solution
+def exercise():
+    correlation = {}
+    for setting in "20% wrong", "coin tosses":
+        means = by_method(stored["forest"].query("setting == @setting"), ["dataset"])
+        correlation[setting] = means.eval("clean - trusted").corr(means.eval("irbl - trusted"))
+    say(
+        f"The correlation is {correlation['20% wrong']:.2f} with 20% wrong, and {correlation['coin tosses']:z.2f} under coin tosses. "
+        "Room is needed for a gain, but it is not enough: the labels must also say something."
+    )
+    assert correlation["20% wrong"] > max(0.5, correlation["coin tosses"])
+    return {
+        "with_20_wrong": Answer(
+            correlation["20% wrong"],
+            "Take the rows of stored['forest'] with that setting, and use Series.corr.",
+            0.02,
+        ),
+        "with_coin_tosses": Answer(
+            correlation["coin tosses"], "The setting is named 'coin tosses'.", 0.02
+        ),
+    }
+
+
+# %% tags=["answer"]
+# Work here.
+
+exercise.check(
+    with_20_wrong=...,  # the correlation
+    with_coin_tosses=...,  # the same
 )
-assert correlation["20% wrong"] > max(0.5, correlation["coin tosses"])

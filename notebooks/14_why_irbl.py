@@ -11,12 +11,12 @@
 #
 # With a linear model, IRBL's accuracy hardly depends on the quality of the untrusted labels. But a method that does as well
 # with random labels as with good ones may not be using them. What does IRBL learn from? And why is it
-# otherwise [with trees](#with-trees)? Unless a passage names trees, the learner is linear.
+# otherwise [with trees](#With-trees)? Unless a passage names trees, the learner is linear.
 
-# %% tags=["parameters"] also=[{"TRUSTED_ROWS": [10], "QUALITY": 1.0, "SEEDS": 1}]
-TRUSTED_ROWS = [20, 50, 200, 1000]  # in the artificial example: each 10 or more
+# %% tags=["parameters"]
+TRUSTED_ROWS = [20, 50, 200, 1000]  # in the artificial example: up to six, each from 20 to 4000
 QUALITY = 0.6  # of its untrusted labels, from 0 to 1
-SEEDS = 10  # 1 or more
+SEEDS = 10  # from 1 to 20
 
 # %% tags=["hide-input"]
 import warnings
@@ -26,16 +26,19 @@ import pandas as pd
 from scipy.special import expit
 
 from irbl_lib import IRBL, noise
+from irbl_lib._chapters import Answer, ListOf, Number, Whole, check_settings, solution
 from irbl_lib.biquality import BiqualityWarning
 from irbl_lib.experiments import PaperFolds, learners, read_runs
 from irbl_lib.experiments.compare import by_method, lead
 from irbl_lib.plots import expect, label, line_style, new_figure, say, show, show_table
 
+check_settings(
+    globals(),
+    TRUSTED_ROWS=ListOf(Whole(20, 4000), most=6),
+    QUALITY=Number(0, 1),
+    SEEDS=Whole(1, 20),
+)
 DEFAULTS = (TRUSTED_ROWS, QUALITY, SEEDS) == ([20, 50, 200, 1000], 0.6, 10)
-if not (np.ndim(TRUSTED_ROWS) == 1 and min(TRUSTED_ROWS, default=0) >= 10):
-    raise ValueError("TRUSTED_ROWS must be a list of numbers, each 10 or more.")
-if not (0 <= QUALITY <= 1 and SEEDS >= 1):
-    raise ValueError("Choose QUALITY from 0 to 1, and SEEDS of 1 or more.")
 warnings.simplefilter("ignore", BiqualityWarning)  # few trusted rows are the point
 
 # %% [markdown]
@@ -250,7 +253,7 @@ expect(ahead(by_rule) == [[True, False, False, False]], "a rule favours IRBL wit
 
 # %% [markdown]
 # With these linear learners and strong drift, IRBL's lack of assumptions pays: it beats GLC, whose errors must depend on the class alone.
-# We did not try drift with trees. Under [a rule's labels](13_converged.ipynb#the-map), which also follow the columns, IRBL clearly beats
+# We did not try drift with trees. Under [a rule's labels](13_converged.ipynb#The-map), which also follow the columns, IRBL clearly beats
 # GLC only with the paper's learner.
 #
 # ## Missing labels
@@ -291,15 +294,41 @@ assert not any(each.behind for each in thinned.iloc[-1])
 # The cancellation needs an exact $f_U$. Suppose instead that $f_U$ predicts one half everywhere. In the example of 100 rows, what share
 # of the total weight has label 1, if 50 rows are labelled 1? If 95 are? Does the final model now use the untrusted labels?
 
-# %% tags=["solution", "hide-cell"]
-shares = {}
-for ones in (50, 95):
-    weights = np.array([100 - ones, ones]) * np.array([0.2, 0.8]) / 0.5
-    shares[ones] = weights[1] / weights.sum()
-assert np.isclose(shares[50], 0.8)
-assert shares[95] > 0.95
-say(
-    f"It is {shares[50]:.2f}, and then {shares[95]:.2f}. The final model learns a distribution proportional to "
-    r"$P_U(y \mid x) \, f_T(x)_y$: the two sources each have a vote. It does use the untrusted labels, for better when they "
-    "are good and for worse when they mislead. A cap on the weights works in the same direction."
+
+# %% tags=["solution"]
+@solution
+def exercise():
+    shares = {}
+    for ones in (50, 95):
+        weights = np.array([100 - ones, ones]) * np.array([0.2, 0.8]) / 0.5
+        shares[ones] = weights[1] / weights.sum()
+    assert np.isclose(shares[50], 0.8)
+    assert shares[95] > 0.95
+    say(
+        f"It is {shares[50]:.2f}, and then {shares[95]:.2f}. The final model learns a distribution proportional to "
+        r"$P_U(y \mid x) \, f_T(x)_y$: the two sources each have a vote. It does use the untrusted labels, for better when they "
+        "are good and for worse when they mislead. A cap on the weights works in the same direction."
+    )
+    return {
+        "share_if_50": Answer(
+            shares[50],
+            "A row labelled 1 weighs 0.8 / 0.5. What does a row labelled 0 weigh?",
+            0.005,
+        ),
+        "share_if_95": Answer(
+            shares[95],
+            "A row labelled 1 weighs 0.8 / 0.5. What does a row labelled 0 weigh?",
+            0.005,
+        ),
+        "uses_them": Answer(True, "Did the share change when the labels did?"),
+    }
+
+
+# %% tags=["answer"]
+# Work here.
+
+exercise.check(
+    share_if_50=...,  # of the total weight, from 0 to 1
+    share_if_95=...,  # the same
+    uses_them=...,  # "yes" or "no"
 )

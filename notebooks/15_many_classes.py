@@ -13,10 +13,10 @@
 # work. [A row's weight](02_reweighting.ipynb) is its label's probability under the trusted model, over
 # that under the untrusted one. Nothing there counts classes. Does it work?
 
-# %% tags=["parameters"] also=[{"QUALITY": 0.0, "TRUSTED_SHARE": 0.3, "SEED": 3}]
+# %% tags=["parameters"]
 QUALITY = 0.5  # the share of untrusted digits that keep their label: from 0 to 1
 TRUSTED_SHARE = 0.1  # from 0.05 to 0.5
-SEED = 0  # any whole number from 0
+SEED = 0  # a whole number from 0 to 1_000_000
 
 # %% tags=["hide-input"]
 from importlib.util import find_spec
@@ -27,14 +27,14 @@ from sklearn.datasets import load_digits
 from sklearn.model_selection import train_test_split
 
 from irbl_lib import GLC, IRBL, Mixed, TorchClassifier, TrustedOnly, noise
+from irbl_lib._chapters import ANY_SEED, Answer, Number, check_settings, solution
 from irbl_lib.experiments import read_runs, table2
 from irbl_lib.experiments.compare import by_method
 from irbl_lib.learners import Logistic
 from irbl_lib.plots import curve_panels, label, new_figure, say, show, show_table
 
+check_settings(globals(), QUALITY=Number(0, 1), TRUSTED_SHARE=Number(0.05, 0.5), SEED=ANY_SEED)
 DEFAULTS = (QUALITY, TRUSTED_SHARE, SEED) == (0.5, 0.1, 0)
-if not (0 <= QUALITY <= 1 and 0.05 <= TRUSTED_SHARE <= 0.5):
-    raise ValueError("Choose QUALITY from 0 to 1, and TRUSTED_SHARE from 0.05 to 0.5.")
 
 # %% [markdown]
 # ## A hundred sevens
@@ -159,16 +159,38 @@ assert deep.loc["pair flip", "glc"] > deep.loc["pair flip", "irbl"]
 # Under pair flips, eight of the ten labels never occur on a clear 7. Does that break IRBL's weights? Work
 # out the total weight of the hundred sevens at $q = 0.2$, and then at $q = 0$.
 
-# %% tags=["solution", "hide-cell"]
-# Solution
-# The weights need each label that is possible under the trusted model to occur among the untrusted
-# rows. The eight others are impossible under both, and do no harm. But at q = 0 the right label
-# never occurs: every row has weight 0, and IRBL is left with the trusted rows. GLC loses nothing,
-# since each label then names its class exactly.
-p_trusted, total = np.eye(10)[7], {}
-for q in 0.2, 0:
-    p_untrusted = q * p_trusted + (1 - q) * np.roll(p_trusted, 1)
-    labels = np.repeat(range(10), np.round(100 * p_untrusted).astype(int))
-    total[q] = (p_trusted[labels] / p_untrusted[labels]).sum()
-    print(f"q = {q}: total weight {total[q]:.0f}")
-assert np.allclose(list(total.values()), [100, 0])
+
+# %% tags=["solution"]
+@solution
+def exercise():
+    p_trusted, total = np.eye(10)[7], {}
+    for q in 0.2, 0:
+        p_untrusted = q * p_trusted + (1 - q) * np.roll(p_trusted, 1)
+        labels = np.repeat(range(10), np.round(100 * p_untrusted).astype(int))
+        total[q] = (p_trusted[labels] / p_untrusted[labels]).sum()
+    assert np.allclose(list(total.values()), [100, 0])
+    say(
+        f"The total weight is {total[0.2]:.0f} at $q = 0.2$, and {total[0]:.0f} at $q = 0$. The weights need each label that is "
+        "possible under the trusted model to occur among the untrusted rows. The eight others are impossible under both, "
+        "and do no harm. But at $q = 0$ the right label never occurs: every row has weight 0, and IRBL is left with the "
+        "trusted rows. GLC loses nothing, since each label then names its class exactly."
+    )
+    return {
+        "total_at_one_fifth": Answer(
+            total[0.2], "Add the weights of the rows labelled 7, and of those labelled 8.", 0.5
+        ),
+        "total_at_zero": Answer(
+            total[0],
+            "Which label do all hundred rows have, and how likely is it under the trusted model?",
+            0.5,
+        ),
+    }
+
+
+# %% tags=["answer"]
+# Work here.
+
+exercise.check(
+    total_at_one_fifth=...,  # the total weight at q = 0.2
+    total_at_zero=...,  # and at q = 0
+)

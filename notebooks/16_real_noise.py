@@ -15,7 +15,7 @@
 # of a headline in `hausa` and `yoruba`, the kind of a question in `trec`, spam in `sms`, and whether a
 # sentence states a cause in `medical`. Do such labels help?
 
-# %% tags=["parameters"] also=[{"DATASET": "medical", "TRUSTED_SHARE": 0.02, "LEARNER": "forest"}]
+# %% tags=["parameters"]
 DATASET = "trec"  # "music", "trec", "sms", "medical", "hausa" or "yoruba"
 TRUSTED_SHARE = 0.1  # 0.02, 0.1 or 0.25
 LEARNER = "logistic"  # or "forest", for the table of accuracies
@@ -23,20 +23,22 @@ LEARNER = "logistic"  # or "forest", for the table of accuracies
 # %% tags=["hide-input"]
 import pandas as pd
 
+from irbl_lib._chapters import Answer, OneOf, check_settings, solution
 from irbl_lib.experiments import read_runs
 from irbl_lib.experiments.compare import by_method, lead
 from irbl_lib.plots import label, new_figure, say, show, show_table
 from irbl_lib.stats import half_width
 
+check_settings(
+    globals(),
+    DATASET=OneOf(["music", "trec", "sms", "medical", "hausa", "yoruba"]),
+    TRUSTED_SHARE=OneOf([0.02, 0.1, 0.25]),
+    LEARNER=OneOf(["logistic", "forest"]),
+)
 DEFAULTS = (DATASET, TRUSTED_SHARE, LEARNER) == ("trec", 0.1, "logistic")
 TITLES = {"logistic": "the tuned logistic regression", "forest": "the random forest"}
-if LEARNER not in TITLES:
-    raise ValueError(f"LEARNER must be logistic or forest, not {LEARNER!r}.")
 stored = {name: read_runs(f"results/real-noise/{name}") for name in TITLES}
 runs = stored[LEARNER]
-for value, column in (DATASET, "dataset"), (TRUSTED_SHARE, "p"):
-    if value not in (choices := runs[column].unique().tolist()):
-        raise ValueError(f"Choose from {choices}, not {value!r}.")
 
 # %% [markdown]
 # ## What goes wrong
@@ -69,7 +71,7 @@ show(
 #
 # A share of the training rows gets its true label, and the rest keep the given one. The columns are TF-IDF weights of words
 # (counts, scaled down for common words), or the songs' measurements. Rows with no given label are left out, and at most 3,000 are used.
-# We take [the methods and learners of the earlier study](13_converged.ipynb#the-experiment). Two of those learners can take words: the random forest,
+# We take [the methods and learners of the earlier study](13_converged.ipynb#The-experiment). Two of those learners can take words: the random forest,
 # and the logistic regression, which is *tuned*: every fit chooses its own penalty on held-out rows.
 
 # %%
@@ -235,15 +237,31 @@ assert abs(change.mean()) < half_width(change)
 # training rows. From `plain.wrong`, work out the highest share of hits that any method could reach on each
 # set, if every row had a label. Compare with `plain.audit_hits`.
 
-# %% tags=["solution", "hide-cell"]
-# Solution
-# The unchecked nine tenths hold 0.9 x wrong errors for each row of the table, and 0.1 are checked.
-# On sms there are too few errors to fill the batches, whatever the ranking: its true limit is
-# lower still, since most of its rows have no label. That is the report's signal to stop.
-limit = (0.9 * plain.wrong / 0.1).clip(upper=1)
-show_table(
-    100 * pd.DataFrame({"limit": limit, "audit": plain.audit_hits}).rename_axis(None),
-    "Hits (%).",
-    0,
+
+# %% tags=["solution"]
+@solution
+def exercise():
+    limit = (0.9 * plain.wrong / 0.1).clip(upper=1)
+    say(
+        f"No: on `sms` no method could hit more than {limit['sms']:.0%} of the time. The unchecked nine tenths of the rows hold all "
+        "the errors that can be found, and one tenth is checked, so the limit is nine times the share of wrong labels. "
+        "The true limit there is lower still, since most of its rows have no label."
+    )
+    table = pd.DataFrame({"limit": limit, "audit": plain.audit_hits}).rename_axis(None)
+    show_table(100 * table, "Hits (%).", 0)
+    assert limit.idxmin() == plain.audit_hits.idxmin() == "sms"
+    return {
+        "limit_on_sms": Answer(
+            limit["sms"],
+            "Divide the errors among the unchecked nine tenths of the rows by the tenth that is checked.",
+            0.01,
+        ),
+    }
+
+
+# %% tags=["answer"]
+# Work here.
+
+exercise.check(
+    limit_on_sms=...,  # the highest share of hits, from 0 to 1
 )
-assert limit.idxmin() == plain.audit_hits.idxmin() == "sms"

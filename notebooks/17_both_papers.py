@@ -13,10 +13,10 @@
 # adds an assumption, that the attributes are independent within each class. IRBL adds *trusted* rows, whose labels
 # are known to be right. How many trusted rows is the assumption worth? And do both together beat either?
 
-# %% tags=["parameters"] also=[{"RATES": [0.3, 0.0], "TRUSTED": 300, "SEED": 1}]
-RATES = (0.2, 0.5)  # η⁰ and η¹ in the first example: each 0 or more, with a sum up to 0.9
+# %% tags=["parameters"]
+RATES = (0.2, 0.5)  # η⁰ and η¹ in the first example: each to 0.6, with a sum up to 0.9
 TRUSTED = 100  # of the 2,000 rows in the examples: from 10 to 1000
-SEED = 0  # any whole number from 0
+SEED = 0  # a whole number from 0 to 1_000_000
 
 # %% tags=["hide-input"]
 import warnings
@@ -28,24 +28,21 @@ import pandas as pd
 from sklearn.model_selection import train_test_split
 
 from irbl_lib import IRBL, CCCNNaiveBayes, NaiveBayes, noise
+from irbl_lib._chapters import ANY_SEED, Answer, Rates, Whole, check_settings, solution
 from irbl_lib.experiments.both_papers import NAMES, gains, summary, worth
 from irbl_lib.experiments.naive_bayes import Target, load_binary
 from irbl_lib.plots import colour, label, new_figure, say, show, show_moving, show_table
 from irbl_lib.stats import half_width
 
-RATES = tuple(RATES)
+check_settings(globals(), RATES=Rates(each=0.6, total=0.9), TRUSTED=Whole(10, 1000), SEED=ANY_SEED)
 DEFAULTS = (RATES, TRUSTED, SEED) == ((0.2, 0.5), 100, 0)
-if len(RATES) != 2 or min(RATES) < 0 or sum(RATES) > 0.9 + 1e-9:
-    raise ValueError(f"RATES must be two numbers, each 0 or more, with a sum up to 0.9: {RATES}.")
-if not (isinstance(TRUSTED, int) and isinstance(SEED, int) and 10 <= TRUSTED <= 1000 and SEED >= 0):
-    raise ValueError("TRUSTED must be a whole number from 10 to 1000, and SEED one from 0.")
 
 # %% [markdown]
 # ## One weight, two routes
 #
 # [IRBL](02_reweighting.ipynb) gives an untrusted row the weight $\beta = P_T(y \mid x) / P_U(y \mid x)$: the
 # probability of its label among true labels, over that among untrusted ones. Of the
-# [patients who cough](07_identifiability.ipynb#a-table-to-work-by-hand), 80% are ill and 44% are filed as ill. So
+# [patients who cough](07_identifiability.ipynb#A-table-to-work-by-hand), 80% are ill and 44% are filed as ill. So
 # a file that says "cough, ill" gets the weight $0.80 / 0.44$. IRBL learns the 80% from trusted rows.
 #
 # Under class-conditional noise there is another route. A label $y$ is a true $y$ that was kept, or the other class,
@@ -102,7 +99,7 @@ if DEFAULTS:
 # %% [markdown]
 # ## Both at once
 #
-# [EM](07b_estimators.ipynb#expectation-maximisation) can use trusted rows directly: their class is known, so the E
+# [EM](07b_estimators.ipynb#Expectation-maximisation) can use trusted rows directly: their class is known, so the E
 # step leaves them alone. Only the other rows inform the rates. Trusted rows also settle which class is which, so
 # the assumption $\eta^0 + \eta^1 < 1$ can go. Here most labels are wrong:
 
@@ -254,35 +251,55 @@ assert (most["irbl-logistic"] - most["clean"])[["house_votes", "tic_tac_toe"]].m
 # artificial targets?
 
 
-# %% tags=["solution", "hide-cell"]
-def accuracy(X, y, share, seed):
-    X, X_test, y, y_test = train_test_split(X, y, random_state=seed)
-    trusted = np.arange(len(y)) < 80
-    given = np.where(trusted, y, noise.cccn(y, (0.2, 0.5), seed, classes=[0, 1]))
-    with warnings.catch_warnings(action="ignore"):  # a rare class may have no trusted row
-        model = CCCNNaiveBayes("em").fit(
-            X, given, np.where(trusted, 1, share), sample_quality=trusted
-        )
-    return model.score(X_test, y_test)
+# %% tags=["solution"]
+@solution
+def exercise():
+    def accuracy(X, y, share, seed):
+        X, X_test, y, y_test = train_test_split(X, y, random_state=seed)
+        trusted = np.arange(len(y)) < 80
+        given = np.where(trusted, y, noise.cccn(y, (0.2, 0.5), seed, classes=[0, 1]))
+        with warnings.catch_warnings(action="ignore"):  # a rare class may have no trusted row
+            model = CCCNNaiveBayes("em").fit(
+                X, given, np.where(trusted, 1, share), sample_quality=trusted
+            )
+        return model.score(X_test, y_test)
 
-
-problems = {
-    "Tic-tac-toe": [load_binary("tic_tac_toe")] * 10,
-    "Artificial": [Target.draw(seed).sample(2000, seed + 100) for seed in range(10)],
-}
-found = pd.DataFrame(
-    {
-        f"weight {share}": {
-            name: np.mean([accuracy(*data, share, seed) for seed, data in enumerate(samples)])
-            for name, samples in problems.items()
-        }
-        for share in (1, 0.02)
+    problems = {
+        "Tic-tac-toe": [load_binary("tic_tac_toe")] * 10,
+        "Artificial": [Target.draw(seed).sample(2000, seed + 100) for seed in range(10)],
     }
-)
-show_table(found, "Mean accuracy of EM with 80 trusted rows.", digits=3)
-change = found["weight 0.02"] - found["weight 1"]
-assert change["Tic-tac-toe"] > 0.03 > 0 > change["Artificial"] > -0.02
-say(
-    "Largely, yes: accuracy rises once the trusted rows can win the vote, though naive Bayes stays a poor model "
-    "of this game. Where the model is right, the same weights throw information away, and cost a little."
+    found = pd.DataFrame(
+        {
+            f"weight {share}": {
+                name: np.mean([accuracy(*data, share, seed) for seed, data in enumerate(samples)])
+                for name, samples in problems.items()
+            }
+            for share in (1, 0.02)
+        }
+    )
+    change = found["weight 0.02"] - found["weight 1"]
+    assert change["Tic-tac-toe"] > 0.03 > 0 > change["Artificial"] > -0.02
+    say(
+        "Largely, yes: accuracy rises once the trusted rows can win the vote, though naive Bayes stays a poor model "
+        "of this game. Where the model is right, the same weights throw information away, and cost a little."
+    )
+    show_table(found, "Mean accuracy of EM with 80 trusted rows.", digits=3)
+    return {
+        "helps_on_tic_tac_toe": Answer(
+            change["Tic-tac-toe"] > 0,
+            "Pass np.where(trusted, 1, 0.02) as sample_weight, and average over the splits.",
+        ),
+        "helps_on_artificial": Answer(
+            change["Artificial"] > 0,
+            "There the model is right. What do the untrusted rows then tell it?",
+        ),
+    }
+
+
+# %% tags=["answer"]
+# Work here.
+
+exercise.check(
+    helps_on_tic_tac_toe=...,  # does the smaller weight? "yes" or "no"
+    helps_on_artificial=...,  # the same
 )

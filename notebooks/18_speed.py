@@ -13,7 +13,7 @@
 # makes them fast? `make benchmark BENCHMARKS=speed` measures everything on this page, in about a quarter
 # of an hour.
 
-# %% tags=["parameters"] also=[{"SHAPES": ["german"]}]
+# %% tags=["parameters"]
 SHAPES = ["spam", "ad", "web", "ijcnn1"]  # one or more of the sets named under "The whole grid"
 
 # %% tags=["hide-input"]
@@ -23,6 +23,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from irbl_lib._chapters import Answer, SomeOf, check_settings, solution
 from irbl_lib.plots import say, show_table
 
 stored = Path("results/benchmark-speed")
@@ -31,9 +32,8 @@ learners, grid, growth, compilation = (
     for name in ("learners", "grid", "growth", "compilation")
 )
 settings = json.loads((stored / "manifest.json").read_text())["settings"]
+check_settings(globals(), SHAPES=SomeOf(list(learners.index)))
 DEFAULTS = SHAPES == ["spam", "ad", "web", "ijcnn1"]
-if not (SHAPES and set(SHAPES) <= set(learners.index)):
-    raise ValueError(f"Choose SHAPES as a list from {list(learners.index)}.")
 say(f"All figures are from the stored run, made on: {settings['hardware']}.")
 
 # %% [markdown]
@@ -140,12 +140,31 @@ assert growth.loc["hiva", "peak_mb"] < 2000
 # You have 8,000 MB of memory. About how many rows of 22 columns can one job take? Draw a line through the
 # first three rows of the last table, and test it on the fourth before you trust it.
 
-# %% tags=["solution", "hide-cell"]
-# Solution
-# The intercept is what the imports take, and the slope is the cost of a row.
-slope, intercept = np.polyfit(longer["rows"].iloc[:3], longer["peak_mb"].iloc[:3], 1)
-fourth = longer.iloc[3]
-predicted = intercept + slope * fourth["rows"]
-print(f"Fourth row: {predicted:.0f} MB predicted,\n{fourth['peak_mb']:.0f} MB measured.")
-print(f"Room for {(8000 - intercept) / slope / 1e6:.0f} million rows.")
-assert abs(predicted / fourth["peak_mb"] - 1) < 0.1
+
+# %% tags=["solution"]
+@solution
+def exercise():
+    slope, intercept = np.polyfit(longer["rows"].iloc[:3], longer["peak_mb"].iloc[:3], 1)
+    fourth = longer.iloc[3]
+    predicted = intercept + slope * fourth["rows"]
+    millions = (8000 - intercept) / slope / 1e6
+    say(
+        f"About {millions:.0f} million rows. The line's intercept, {intercept:.0f} MB, is what the imports take, and its slope is "
+        f"the cost of a row. For the fourth size it predicts {predicted:.0f} MB, and we measured {fourth['peak_mb']:.0f} MB."
+    )
+    assert abs(predicted / fourth["peak_mb"] - 1) < 0.1
+    return {
+        "millions_of_rows": Answer(
+            millions,
+            "The table is `longer`. Fit peak_mb against rows with np.polyfit, and solve for 8000.",
+            0.1 * millions,
+        ),
+    }
+
+
+# %% tags=["answer"]
+# Work here.
+
+exercise.check(
+    millions_of_rows=...,  # that fit into 8,000 MB
+)

@@ -12,7 +12,7 @@ LAYERS = [
     {"_utils"},
     {"noise", "biquality", "naive_bayes", "learners", "stats"},
     {"_audit", "tables"},
-    {"datasets", "experiments", "plots"},
+    {"datasets", "experiments", "plots", "_chapters"},
     {"cli"},
 ]
 LEVEL = {package: level for level, layer in enumerate(LAYERS) for package in layer}

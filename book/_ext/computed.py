@@ -26,7 +26,7 @@ LIBRARY = Path(irbl_lib.__file__).parent
 PARTS = {
     "The methods": ("biquality", "naive_bayes", "learners", "noise", "stats"),
     "Your labels": ("_audit", "tables"),
-    "The studies": ("datasets", "experiments", "plots"),
+    "The studies": ("datasets", "experiments", "plots", "_chapters"),
     "What they share, and the command": ("_utils", "cli", "__init__"),
 }
 BADGES = {

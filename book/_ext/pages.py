@@ -1,6 +1,7 @@
 """A Sphinx extension: what the pages do beyond the theme."""
 
-from itertools import groupby
+import os
+import re
 from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
@@ -10,6 +11,7 @@ from sphinx.application import Sphinx
 
 import irbl_lib
 
+SECTION_LINK = re.compile(r"\]\(([\w./]*)#([^)\s]+)\)")
 ARCHIVE = "irbl-lib"
 DATE = (2026, 1, 1, 0, 0, 0)  # of every file: jupytext refuses a notebook newer than its script
 # By pattern, so that nothing which a reader or a run left beside the notebooks is published.
@@ -27,21 +29,27 @@ ARCHIVED = [
 ]
 
 
+def _site_anchors(app: Sphinx, page: str, source: list[str]) -> None:
+    """Links name a section as JupyterLab does, with capitals and punctuation. MyST drops both."""
+
+    def slug(link: re.Match[str]) -> str:
+        return f"]({link[1]}#{re.sub(r'[^0-9a-z_-]', '', link[2].lower())})"
+
+    source[0] = SECTION_LINK.sub(slug, source[0])
+
+
 def _fold_solutions(app: Sphinx, doctree: nodes.document) -> None:
-    """Each run of cells tagged ``solution`` goes under one "Show the solution"."""
-
-    def is_solution(node: nodes.Node) -> bool:
-        return isinstance(node, nodes.container) and "tag_solution" in node["classes"]
-
-    for section in list(doctree.findall(nodes.section)):
-        runs = [list(run) for found, run in groupby(section.children, is_solution) if found]
-        for cells in runs:
-            for cell in cells:
-                cell.attributes.pop("hide_mode", None)
-                cell["classes"] = [name for name in cell["classes"] if name != "tag_hide-cell"]
+    """A solution goes under "Show the solution", words before code. Its form is for JupyterLab."""
+    for cell in list(doctree.findall(nodes.container)):
+        if "tag_answer" in cell["classes"]:
+            cell.parent.remove(cell)
+        elif "tag_solution" in cell["classes"]:
+            cell.attributes.pop("hide_mode", None)
+            cell.children.reverse()
             opening = '<details class="solution"><summary>Show the solution</summary>'
-            section.insert(section.index(cells[0]), nodes.raw("", opening, format="html"))
-            section.insert(section.index(cells[-1]) + 1, nodes.raw("", "</details>", format="html"))
+            section = cell.parent
+            section.insert(section.index(cell), nodes.raw("", opening, format="html"))
+            section.insert(section.index(cell) + 1, nodes.raw("", "</details>", format="html"))
 
 
 def _load_vega(app: Sphinx, page: str, template: str, context: dict, _: object) -> None:
@@ -68,23 +76,17 @@ def _write_archive(app: Sphinx, error: Exception | None) -> None:
                 archive.writestr(entry, file.read_bytes(), ZIP_DEFLATED)
 
 
-def _running(context: dict, section: str) -> str:
-    return context["pathto"]("book/running").rstrip("#") + f"#{section}"  # "#" on that page itself
-
-
 def _download_button(app: Sphinx, page: str, template: str, context: dict, _: object) -> None:
     button = {"type": "link", "icon": "fas fa-download", "label": "download-button", "text": ""}
-    button["url"] = _running(context, "install")
+    button["url"] = context["pathto"](f"{ARCHIVE}.zip", True)
     button["tooltip"] = "Download the notebooks and the library"
     context.get("header_buttons", []).insert(0, button)
 
 
 def _no_dead_launch_button(app: Sphinx, page: str, template: str, context: dict, _: object) -> None:
-    """Until the repository has a URL, the button leads to the page on running the notebooks."""
-    for group in context.get("header_buttons", []):
-        for button in group.get("buttons", []):
-            if "OWNER/REPOSITORY" in button.get("url", ""):
-                button["url"] = _running(context, "on-binder")
+    """Until the repository has an address, Binder has nothing to launch."""
+    groups = context.get("header_buttons", [])
+    groups[:] = [group for group in groups if "OWNER/REPOSITORY" not in str(group)]
 
 
 def _no_thebe(app: Sphinx, page: str, template: str, context: dict, _: object) -> None:
@@ -97,6 +99,8 @@ def _no_thebe(app: Sphinx, page: str, template: str, context: dict, _: object) -
 
 
 def setup(app: Sphinx) -> dict[str, bool]:
+    os.environ["IRBL_BOOK"] = "1"  # for the notebooks, if Sphinx executes them itself
+    app.connect("source-read", _site_anchors)
     app.connect("doctree-read", _fold_solutions)
     app.connect("html-page-context", _load_vega)
     app.connect("build-finished", _write_archive)

@@ -12,7 +12,7 @@ for script in map(Path, sys.argv[1:]):
     for number, cell in enumerate(notebook.cells):
         cell.id = f"cell-{number}"  # a random one would change the file at each run
         cell.metadata.pop("lines_to_next_cell", None)
-        if {"solution", "hide-input", "hide-cell"} & set(cell.metadata.get("tags", [])):
+        if {"solution", "hide-input"} & set(cell.metadata.get("tags", [])):
             cell.metadata["jupyter"] = {"source_hidden": True}
     nbformat.write(notebook, script.with_suffix(".ipynb"))
     script.touch()  # in JupyterLab, jupytext refuses a notebook that is newer than its script

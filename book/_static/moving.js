@@ -31,6 +31,8 @@ document.querySelectorAll("figure.irbl-moving").forEach((figure) => {
     view = await draw(Math.max(room - excess, room / 2));
     chosen.forEach(([name, value]) => view.signal(name, value));
     await view.runAsync();
+    // Or after Back, the browser restores the reader's choices over a chart that is drawn anew.
+    inputs.querySelectorAll("input, select").forEach((input) => (input.autocomplete = "off"));
     still.remove();
     figure.classList.add("ready");
   };

@@ -10,6 +10,11 @@ from typing import Any
 import pandas as pd
 from matplotlib.figure import Figure
 
+from irbl_lib._utils.building import is_building_book
+
+# The version that JupyterLab draws. Our charts use nothing that is newer.
+_VEGA_LITE = "application/vnd.vegalite.v5+json"
+_SCHEMA = "https://vega.github.io/schema/vega-lite/v5.json"
 _SOURCES = {
     "ours": "Ours.",
     "theirs": "The authors’ numbers, redrawn.",
@@ -58,8 +63,8 @@ def show(
 def show_moving(chart: Any, caption: str, alt: str, source: str = "ours") -> None:
     """Show an Altair chart whose parameters are bound to inputs. Otherwise as :func:`show`.
 
-    The output holds a still, which is what JupyterLab shows, and the chart itself, which the
-    book's pages bring to life. This needs ``altair`` and ``vl-convert-python``.
+    JupyterLab draws it with its own Vega, and the book's pages with theirs, so neither needs a
+    network. Any other viewer gets a still. This needs ``altair`` and ``vl-convert-python``.
     """
     import altair
     import vl_convert
@@ -68,12 +73,17 @@ def show_moving(chart: Any, caption: str, alt: str, source: str = "ours") -> Non
         chart = chart.to_dict()
     chart["config"] = _CHART_STYLE | chart.get("config", {})
     text = json.dumps(chart, separators=(",", ":"), allow_nan=False)
-    still = vl_convert.vegalite_to_png(text.replace('"width":"container"', '"width":520'), scale=2)
+    sized = text.replace('"width":"container"', '"width":520')
+    still = vl_convert.vegalite_to_png(sized, scale=2)
+    if not is_building_book():
+        _display_chart(json.loads(sized), still, alt)
+        _display("text/html", _caption(caption, source))
+        return
     text = text.replace("<", r"\u003c")  # so that no label can end the script element
     _display(
         "text/html",
         f'<figure class="irbl-moving"><div>{_image(still, alt, 620)}'
-        "<p><small>A still. This figure has controls in the built book.</small></p></div>"
+        "<p><small>A still. With JavaScript, this figure has controls.</small></p></div>"
         f'<script type="application/json">{text}</script>{_caption(caption, source)}</figure>',
     )
 
@@ -100,6 +110,15 @@ def _caption(caption: str, source: str) -> str:
     if source not in _SOURCES:
         raise ValueError(f"source must be one of {', '.join(_SOURCES)}; got {source!r}.")
     return f"<figcaption><strong>{_SOURCES[source]}</strong> {escape(caption)}</figcaption>"
+
+
+def _display_chart(chart: dict[str, Any], still: bytes, alt: str) -> None:
+    from IPython.display import display
+
+    chart = chart | {"$schema": _SCHEMA, "description": alt}
+    bundle = {_VEGA_LITE: chart, "image/png": base64.b64encode(still).decode(), "text/plain": alt}
+    options = {"embed_options": {"actions": False, "renderer": "svg"}}
+    display(bundle, raw=True, metadata={_VEGA_LITE: options})
 
 
 def _display(mime_type: str, content: str) -> None:

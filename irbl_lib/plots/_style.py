@@ -28,7 +28,7 @@ _METHODS = {
     "NB": ("NB", "#0072B2", "s"),
     "NB-CCCN": ("NB-CCCN", "#882255", "o"),
     "NB-CCCN (pairs)": ("NB-CCCN (pairs)", "#CC6677", "d"),
-    "NB-CCCN-EM": ("NB-CCCN-EM", "#44AA99", "^"),
+    "NB-CCCN-EM": ("NB-CCCN-EM", "#56B4E9", "^"),
     "both": ("EM with trusted rows", "#332288", "*"),
     "irbl-logistic": ("IRBL (logistic)", "#CC79A7", "h"),
     "NB-UNL": ("NB-UNL", "#999933", "v"),

@@ -20,6 +20,13 @@ from irbl_lib import audit_file
 ROOT = Path(__file__).parents[2]
 NAMES = (os.environ.get("IRBL_CHROMIUM", "chromium"), "chromium-browser", "google-chrome")
 BROWSER = next(filter(None, map(shutil.which, NAMES)), None)
+MOVING = [
+    script.stem
+    for script in sorted(ROOT.glob("notebooks/*.py"))
+    if "show_moving(" in script.read_text("utf-8")
+]
+# Every cell is in the page, so that a test of what is not on it can fail.
+ALL_CELLS = {"windowingMode": "none"}
 PATIENCE = 180_000  # milliseconds
 pytestmark = pytest.mark.skipif(
     BROWSER is None and "CI" not in os.environ,
@@ -43,6 +50,10 @@ def address(project, tmp_path_factory):
     """Of a server that has settings of its own, and asks no other host for news or updates."""
     home, token = tmp_path_factory.mktemp("jupyter"), secrets.token_hex()
     folders = {f"JUPYTER_{kind}_DIR": str(home / kind) for kind in ("CONFIG", "DATA", "RUNTIME")}
+    settings = home / "CONFIG/lab/user-settings/@jupyterlab"
+    for name, values in ("notebook-extension/tracker", ALL_CELLS), ("apputils-extension/notification", {"fetchNews": "false"}):
+        (settings / name).parent.mkdir(parents=True)
+        (settings / f"{name}.jupyterlab-settings").write_text(json.dumps(values))
     options = [
         *("--no-browser", "--allow-root", "--ip=127.0.0.1", "--port=0", "--log-level=ERROR"),
         f"--IdentityProvider.token={token}",
@@ -76,9 +87,25 @@ class Lab:
 
     def run_all(self):
         self.page.evaluate(
-            "window.jupyterapp.commands.execute('notebook:run-all-cells').then(() => 0)"
+            "window.jupyterapp.commands.execute('notebook:run-all-cells').then(() => 0, () => 0)"
         )
         self.wait_for_kernel()
+
+    def rewrite_and_run(self, part, source):
+        """The first code cell that holds that text."""
+        self.page.evaluate(
+            """async ([part, source]) => {
+                const notebook = window.jupyterapp.shell.currentWidget.content;
+                const at = notebook.widgets.findIndex(
+                    ({ model }) => model.type == "code" && model.sharedModel.source.includes(part)
+                );
+                notebook.deselectAll();
+                notebook.activeCellIndex = at;
+                notebook.activeCell.model.sharedModel.setSource(source);
+                await window.jupyterapp.commands.execute("notebook:run-cell");
+            }""",
+            [part, source],
+        )
 
     def restart(self):
         self.page.evaluate("window.jupyterapp.shell.currentWidget.sessionContext.restartKernel()")
@@ -119,8 +146,7 @@ def test_answers_given_in_the_widget_outlive_the_kernel(lab, project):
         lab.shows(f"{n_saved} of 20 saved")
     lab.shows("$1 or $2")
     lab.restart()
-    first_cell = "window.jupyterapp.shell.currentWidget.model.cells.get(0).sharedModel"
-    lab.page.evaluate(f"{first_cell}.setSource('import irbl_lib')")  # so that no round is begun
+    lab.rewrite_and_run("audit_file", "import irbl_lib")  # so that no round is begun
     lab.run_all()
     lab.click("pear")
     lab.shows("4 of 20 saved")
@@ -129,3 +155,73 @@ def test_answers_given_in_the_widget_outlive_the_kernel(lab, project):
     corrected = audit_file(project / "fruit.csv", "kind", out=project / "audit").corrected
     answers = corrected.query("source == 'verified'")["corrected"].to_dict()
     assert answers == {rows[0]: "pear", rows[1]: "fig", rows[3]: "pear"}
+
+
+def test_a_student_runs_a_chapter_and_does_its_exercise(lab):
+    lab.open("notebooks/07_identifiability.ipynb")
+    lab.run_all()
+    lab.shows("Put your answers in place of the dots")
+    notebook = lab.page.locator(".jp-Notebook:visible")
+    for answer in "0.56", "is at most", "anchor points", "four unknowns", "largest ="):
+        expect(notebook).not_to_contain_text(answer)
+    expect(notebook.locator("[data-mime-type='application/vnd.jupyter.stderr']")).to_have_count(0)
+
+    lab.rewrite_and_run("exercise_1.check(", "exercise_1.check(eta0=0.5, eta1=...)")
+    lab.shows("eta0 is not right yet. Suppose that nobody")
+    lab.rewrite_and_run("exercise_1.check(", "exercise_1.check(eta0=130 / 500, eta1=0.56)")
+    lab.shows("eta1 is right")
+    expect(notebook).not_to_contain_text("not right yet")
+    expect(notebook).not_to_contain_text("is at most")
+    notebook.get_by_role("button", name="Show the solution").first.click()
+    lab.shows("η⁰ is at most 0.26")
+    lab.shows("largest =")
+    expect(notebook).not_to_contain_text("four unknowns")
+
+    lab.rewrite_and_run("RATES = (0.2, 0.5)", "PRIOR, RATES = 0.5, 0.2")
+    lab.run_all()
+    lab.shows("RATES must be two numbers")
+    expect(notebook).not_to_contain_text("Traceback")
+
+
+@pytest.mark.parametrize("chapter", MOVING)
+def test_every_figure_moves(lab, chapter):
+    lab.open(f"notebooks/{chapter}.ipynb")
+    lab.run_all()
+    figures = lab.page.locator(".jp-Notebook:visible .vega-embed")
+    expect(figures).to_have_count((ROOT / f"notebooks/{chapter}.py").read_text("utf-8").count("show_moving("))
+    for figure in figures.all():
+        control, chart = figure.locator("select, input[type=range]").first, figure.locator("svg")
+        before = chart.inner_html()
+        control.press("End")
+        changed = "([chart, before]) => chart.innerHTML != before"
+        lab.page.wait_for_function(changed, arg=[chart.element_handle(), before])
+        assert chart.locator(".role-mark > *").count() > 0
+
+
+def test_a_link_leads_to_its_section_in_another_chapter(lab):
+    lab.open("notebooks/13_converged.ipynb")
+    lab.page.get_by_role("link", name="its 95% interval over data sets").click()
+    heading = lab.page.locator(".jp-Notebook:visible h2", has_text="Is the lead real?")
+    expect(heading).to_be_in_viewport(timeout=PATIENCE)
+
+
+def test_a_readers_work_goes_home_in_one_file_and_comes_back(lab, project, tmp_path):
+    grams = np.random.default_rng(1).normal(150, 30, 200).round(1)
+    table = pd.DataFrame({"grams": grams, "kind": np.where(grams > 150, "pear", "fig")})
+    table.to_csv(project / "mine.csv", index=False)  # in the top folder, where an upload lands first
+    lab.open("notebooks/10_own_data.ipynb")
+    settings = "FILE, LABEL, FOLDER, BATCH, SEED = 'mine.csv', 'kind', 'mine', 30, 0"
+    lab.rewrite_and_run("FILE = None", settings)
+    lab.run_all()
+    lab.click("pear")
+    lab.shows("1 of 30 saved")
+    lab.click("Pack my work")
+    with lab.page.expect_download() as download:
+        lab.page.get_by_role("link", name="Download mine.zip").click()
+    download.value.save_as(tmp_path / "mine (1).zip")
+
+    shutil.rmtree(project / "notebooks/mine")
+    (project / "mine.csv").unlink()
+    lab.page.locator(".jp-FileBrowser input[type=file]").set_input_files(tmp_path / "mine (1).zip")
+    lab.rewrite_and_run("audit_own(file", "audit_own(file, label, folder, batch=BATCH)")
+    lab.shows("of which 1 are verified")

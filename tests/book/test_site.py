@@ -44,6 +44,7 @@ PROSE = """() => {
     article.querySelectorAll("pre, code, mjx-container, script, style").forEach(e => e.remove());
     return article.textContent;
 }"""
+MARKS = "e => [...e.querySelectorAll('.role-mark > *')].map(mark => mark.outerHTML).join()"
 VALUE = "e => [e.value, e.checked]"
 CUT = Path(__file__).with_name("cut.js").read_text("utf-8")
 
@@ -131,7 +132,14 @@ def test_a_page_is_whole(page, address, name):
     assert page.locator("script[src*='vega']").count() == min(moving, 1)
     if name.startswith("notebooks/"):
         assert page.locator(".cell_output").count() > 0
-        assert page.locator(".dropdown-launch-buttons a", has_text="Binder").count() == 1
+        has_address = "OWNER/REPOSITORY" not in (ROOT / "_config.yml").read_text()
+        assert page.locator(".dropdown-launch-buttons a[href*=mybinder]").count() == has_address
+        assert page.locator(".dropdown-launch-buttons").count() == has_address
+        assert page.locator(".tag_answer").count() == 0
+        for solution in page.locator("details.solution .cell").all():
+            assert solution.locator("> :first-child.cell_output > :first-child").evaluate(
+                "e => e.tagName == 'P'"
+            )
 
 
 def test_the_menu_leads_to_a_chapter(page, address):
@@ -284,3 +292,49 @@ def test_search_finds_a_chapter_and_quotes_no_tex(page, address):
         text = page.evaluate("html => Search.htmlToText(html)", html)
         assert re.findall(r".{0,30}\\(?:[(\[]|[a-z]{3}).{0,30}", text) == [], name
     assert "\\" not in page.evaluate("Object.keys(Search._index.alltitles).join()")
+
+
+def test_a_search_puts_the_chapter_first_and_opens_it_at_the_word(page, address):
+    page.goto(f"{address}search.html?q=audit")
+    expect(page.locator("#search-results li a").first).to_contain_text("Your own data")
+    page.goto(f"{address}search.html?q=Nikodym")
+    page.locator("#search-results li a").first.click()
+    settle(page)
+    expect(page.locator("article .highlighted", has_text="Nikodym")).to_be_in_viewport()
+
+
+def test_the_download_icon_downloads(page, address):
+    visit(page, f"{address}notebooks/01_biquality.html")
+    with page.expect_download() as download:
+        page.locator(".btn-download-button:visible").click()
+    assert "irbl-lib/pyproject.toml" in ZipFile(download.value.path()).namelist()
+
+
+@pytest.mark.parametrize("name", MOVING)
+def test_after_back_the_controls_and_the_chart_agree(page, address, name):
+    visit(page, f"{address}{name}.html")
+    figure = page.locator(".irbl-moving").first
+    control = figure.locator("select, input[type=range]").first
+
+    def state():
+        return control.input_value(), figure.locator(".chart").evaluate(MARKS)
+
+    first = state()
+    control.press("End")
+    page.wait_for_function(
+        f"([e, was]) => ({MARKS})(e) != was",
+        arg=[figure.locator(".chart").element_handle(), first[1]],
+    )
+    chosen = state()
+    visit(page, f"{address}book/index.html")
+    page.go_back()
+    settle(page)
+    assert state() in (first, chosen)
+
+
+def test_the_copy_button_shows_on_a_phone_and_radio_buttons_stay_light(page, address):
+    page.set_viewport_size({"width": 390, "height": 800})
+    page.emulate_media(color_scheme="dark")
+    visit(page, f"{address}notebooks/02_reweighting.html")
+    expect(page.locator("button.copybtn:visible").first).to_have_css("opacity", "1")
+    expect(page.locator("input[type=radio]").first).to_have_css("color-scheme", "light")

@@ -1,3 +1,4 @@
+import ast
 import pkgutil
 import re
 import subprocess
@@ -20,10 +21,7 @@ def test_a_pair_has_not_drifted_and_holds_no_output(name):
         jupytext.read(ROOT / f"notebooks/{name}.{kind}") for kind in ("py", "ipynb")
     )
     cells = [
-        [
-            (cell.cell_type, cell.source, *map(cell.metadata.get, ("tags", "also")))
-            for cell in each.cells
-        ]
+        [(cell.cell_type, cell.source, cell.metadata.get("tags")) for cell in each.cells]
         for each in (script, notebook)
     ]
     assert cells[0] == cells[1], "run `make pairs`"
@@ -33,25 +31,49 @@ def test_a_pair_has_not_drifted_and_holds_no_output(name):
 
 
 @pytest.mark.parametrize("name", CHAPTERS)
-def test_each_exercise_has_a_folded_solution_that_checks_itself(name):
+def test_each_exercise_has_a_folded_solution_and_then_a_form(name):
     cells = jupytext.read(ROOT / f"notebooks/{name}.ipynb").cells
-    outline, inside = "", False  # E: an exercise's text; S: a solution's cell; !: it asserts
+    outline, inside = "", False  # E: an exercise's text; S: its solution; A: the form
     for cell in cells:
+        tags = cell.metadata.get("tags", [])
         if cell.cell_type == "markdown":
             headings = re.findall(r"(?m)^## (.*)", cell.source)
             inside = headings[-1].startswith("Exercise") if headings else inside
             outline += "E" * inside
-        elif "solution" in cell.metadata.get("tags", []):
+        elif "solution" in tags:
             assert cell.metadata.get("jupyter") == {"source_hidden": True}, "run `make pairs`"
-            outline += "S!" if "assert" in cell.source else "S"
-    assert re.fullmatch("(E+S+![S!]*)+", outline), outline
+            [work] = ast.parse(cell.source).body  # so nothing runs until it is asked for
+            assert cell.source.startswith("@solution\n")  # the line that shows when it is folded
+            shown = re.findall(r"(?m)^ +(say|show|show_table|print)\(", cell.source)
+            assert shown[0] == "say", "the words come first"
+            assert any(isinstance(node, ast.Assert) for node in ast.walk(work))
+            outline += "S"
+        elif "answer" in tags:
+            assert f"{work.name}.check(" in cell.source
+            outline += "A"
+    assert re.fullmatch("(E+SA)+", outline), outline
 
 
-@pytest.mark.parametrize("name", CHAPTERS)
-def test_links_lead_to_files_that_jupyterlab_can_open(name):
-    script = (ROOT / f"notebooks/{name}.py").read_text("utf-8")
-    for link in re.findall(r"\]\(([\w./]+\.(?:md|ipynb|html))(?:#[\w-]*)?\)", script):
-        assert (ROOT / "notebooks" / link).is_file(), link
+def headings_as_jupyterlab_names_them(path):
+    text = path.read_text("utf-8")
+    if path.suffix == ".ipynb":
+        cells = jupytext.read(path).cells
+        text = "\n".join(cell.source for cell in cells if cell.cell_type == "markdown")
+    return [heading.replace(" ", "-") for heading in re.findall(r"(?m)^#+ (.*)", text)]
+
+
+@pytest.mark.parametrize(
+    "path",
+    [*sorted(ROOT.glob("notebooks/*.ipynb")), *sorted(ROOT.glob("book/**/*.md"))],
+    ids=lambda path: path.name,
+)
+def test_links_lead_to_files_and_sections_that_jupyterlab_can_open(path):
+    text = path.read_text("utf-8")
+    for file, section in re.findall(r"\]\(([\w./]+\.(?:md|ipynb)|)(?:#([^)\s]+))?\)", text):
+        target = path.parent / file if file else path
+        assert target.is_file(), file
+        if section and target.suffix == ".ipynb":
+            assert section in headings_as_jupyterlab_names_them(target)
 
 
 def test_the_readmes_example_runs_without_the_heavy_packages():

@@ -1,0 +1,33 @@
+"""What the book's notebooks need to work for a student: settings, exercises, and their own file."""
+
+from irbl_lib._chapters._exercises import Answer, solution
+from irbl_lib._chapters._own_data import audit_own, download_button
+from irbl_lib._chapters._settings import (
+    ANY_SEED,
+    ListOf,
+    Name,
+    Number,
+    OneOf,
+    Rates,
+    SomeOf,
+    Whole,
+    check_settings,
+)
+from irbl_lib._chapters._stop import StopError
+
+__all__ = [
+    "ANY_SEED",
+    "Answer",
+    "ListOf",
+    "Name",
+    "Number",
+    "OneOf",
+    "Rates",
+    "SomeOf",
+    "StopError",
+    "Whole",
+    "audit_own",
+    "check_settings",
+    "download_button",
+    "solution",
+]
