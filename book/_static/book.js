@@ -22,7 +22,27 @@
       page.querySelectorAll(unread).forEach((e) => e.remove());
       return htmlToText(page.documentElement.outerHTML, anchor);
     };
+    // A chapter about the word comes before the many names in the reference that hold it.
+    Scorer.score = ([page, , , , score]) => (page.startsWith("notebooks/") ? 3 * score : score);
   }
+
+  // The theme loads its search on every page, so Sphinx takes each for the page of results, and
+  // highlights nothing. A result's link carries the words instead.
+  const carryWords = (event) => {
+    const link = event.target.closest?.("#search-results a[href]");
+    if (!link) return;
+    const url = new URL(link.href);
+    url.searchParams.set("words", localStorage.getItem("sphinx_highlight_terms") ?? "");
+    link.href = url;
+  };
+  for (const kind of ["pointerdown", "focusin", "click"]) addEventListener(kind, carryWords, true);
+  const showWords = () => {
+    const words = new URL(location).searchParams.get("words")?.split(/\s+/).filter(Boolean) ?? [];
+    const article = document.querySelector("article");
+    words.forEach((word) => _highlightText(article, word, "highlighted"));
+    const first = [...article.querySelectorAll(".highlighted")].find((e) => e.checkVisibility());
+    if (!location.hash) first?.scrollIntoView({ block: "center", behavior: "instant" });
+  };
 
   // A copy of a table with its first `labels` columns, and those from `start` up to `end`.
   const columns = (table, labels, start, end) => {
@@ -98,6 +118,7 @@
     await window.MathJax?.startup?.promise;
     await document.fonts.ready;
     document.querySelectorAll("article table").forEach(reflow);
+    showWords();
     document.documentElement.classList.add("laid-out");
   });
 

@@ -51,7 +51,10 @@ def address(project, tmp_path_factory):
     home, token = tmp_path_factory.mktemp("jupyter"), secrets.token_hex()
     folders = {f"JUPYTER_{kind}_DIR": str(home / kind) for kind in ("CONFIG", "DATA", "RUNTIME")}
     settings = home / "CONFIG/lab/user-settings/@jupyterlab"
-    for name, values in ("notebook-extension/tracker", ALL_CELLS), ("apputils-extension/notification", {"fetchNews": "false"}):
+    for name, values in (
+        ("notebook-extension/tracker", ALL_CELLS),
+        ("apputils-extension/notification", {"fetchNews": "false"}),
+    ):
         (settings / name).parent.mkdir(parents=True)
         (settings / f"{name}.jupyterlab-settings").write_text(json.dumps(values))
     options = [
@@ -162,7 +165,7 @@ def test_a_student_runs_a_chapter_and_does_its_exercise(lab):
     lab.run_all()
     lab.shows("Put your answers in place of the dots")
     notebook = lab.page.locator(".jp-Notebook:visible")
-    for answer in "0.56", "is at most", "anchor points", "four unknowns", "largest ="):
+    for answer in "0.56", "is at most", "anchor points", "four unknowns", "largest =":
         expect(notebook).not_to_contain_text(answer)
     expect(notebook.locator("[data-mime-type='application/vnd.jupyter.stderr']")).to_have_count(0)
 
@@ -188,7 +191,9 @@ def test_every_figure_moves(lab, chapter):
     lab.open(f"notebooks/{chapter}.ipynb")
     lab.run_all()
     figures = lab.page.locator(".jp-Notebook:visible .vega-embed")
-    expect(figures).to_have_count((ROOT / f"notebooks/{chapter}.py").read_text("utf-8").count("show_moving("))
+    expect(figures).to_have_count(
+        (ROOT / f"notebooks/{chapter}.py").read_text("utf-8").count("show_moving(")
+    )
     for figure in figures.all():
         control, chart = figure.locator("select, input[type=range]").first, figure.locator("svg")
         before = chart.inner_html()
@@ -208,7 +213,9 @@ def test_a_link_leads_to_its_section_in_another_chapter(lab):
 def test_a_readers_work_goes_home_in_one_file_and_comes_back(lab, project, tmp_path):
     grams = np.random.default_rng(1).normal(150, 30, 200).round(1)
     table = pd.DataFrame({"grams": grams, "kind": np.where(grams > 150, "pear", "fig")})
-    table.to_csv(project / "mine.csv", index=False)  # in the top folder, where an upload lands first
+    table.to_csv(
+        project / "mine.csv", index=False
+    )  # in the top folder, where an upload lands first
     lab.open("notebooks/10_own_data.ipynb")
     settings = "FILE, LABEL, FOLDER, BATCH, SEED = 'mine.csv', 'kind', 'mine', 30, 0"
     lab.rewrite_and_run("FILE = None", settings)
