@@ -34,7 +34,15 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.tree import DecisionTreeClassifier
 
 from irbl_lib import GLC, IRBL, noise
-from irbl_lib._chapters import ANY_SEED, Answer, Number, Whole, check_settings, solution
+from irbl_lib._chapters import (
+    ANY_SEED,
+    Answer,
+    Number,
+    Whole,
+    check_settings,
+    say_cautions,
+    solution,
+)
 from irbl_lib.biquality import BiqualityWarning
 from irbl_lib.plots import say, show_moving, show_table
 
@@ -42,6 +50,7 @@ check_settings(
     globals(), N_ROWS=Whole(200, 20_000), P=Number(0.05, 0.5), QUALITY=Number(0, 1), SEED=ANY_SEED
 )
 DEFAULTS = (N_ROWS, P, QUALITY, SEED) == (1000, 0.1, 0.4, 0)
+say_cautions()
 
 # %% [markdown]
 # ## Forty rows by hand
@@ -275,11 +284,11 @@ def glc(X, y, trusted):
         one = expit(w[0] + X @ w[1:])
         return np.column_stack([1 - one, one])
 
-    def total_loss(w):
+    def mean_loss(w):
         given = np.where(trusted[:, None], f(w), f(w) @ C)[np.arange(len(y)), y]
-        return -np.log(given).sum() + w[1:] @ w[1:] / 2  # with scikit-learn's penalty
+        return (-np.log(given).sum() + w[1:] @ w[1:] / 2) / len(y)  # with scikit-learn's penalty
 
-    return C, f(minimize(total_loss, np.zeros(1 + X.shape[1])).x)
+    return C, f(minimize(mean_loss, np.zeros(1 + X.shape[1]), tol=1e-7).x)
 
 
 # %% [markdown]

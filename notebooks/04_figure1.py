@@ -21,7 +21,7 @@ SEEDS = 5  # from 1 to 5; each draws a new split, new noise and new starting wei
 # %% tags=["hide-input"]
 import pandas as pd
 
-from irbl_lib._chapters import Answer, Number, OneOf, Whole, check_settings, solution
+from irbl_lib._chapters import Answer, Number, OneOf, Whole, check_settings, say_cautions, solution
 from irbl_lib.experiments import (
     figure1,
     learners,
@@ -42,6 +42,7 @@ check_settings(
     SEEDS=Whole(1, 5),
 )
 DEFAULTS = (DATASET, P, SEEDS) == ("ad", 0.25, 5)
+say_cautions()
 
 # %% [markdown]
 # ## What to expect

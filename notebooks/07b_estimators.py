@@ -29,12 +29,21 @@ from scipy.special import logsumexp, softmax
 from sklearn.model_selection import cross_val_score
 
 from irbl_lib import CCCNNaiveBayes, NaiveBayes, noise, stats
-from irbl_lib._chapters import ANY_SEED, Answer, Rates, Whole, check_settings, solution
+from irbl_lib._chapters import (
+    ANY_SEED,
+    Answer,
+    Rates,
+    Whole,
+    check_settings,
+    say_cautions,
+    solution,
+)
 from irbl_lib.experiments.naive_bayes import Target
 from irbl_lib.plots import new_figure, say, show, show_table
 
 check_settings(globals(), ROWS=Whole(200, 50_000), RATES=Rates(each=0.6, total=0.9), SEED=ANY_SEED)
 DEFAULTS = (ROWS, RATES, SEED) == (1000, (0.2, 0.5), 0)
+say_cautions()
 
 # %% [markdown]
 # ## One pair is not enough

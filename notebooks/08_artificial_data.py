@@ -27,13 +27,14 @@ import numpy as np
 import pandas as pd
 
 from irbl_lib import CCCNNaiveBayes, NaiveBayes, UnlabeledNaiveBayes, noise
-from irbl_lib._chapters import ANY_SEED, Answer, Whole, check_settings, solution
+from irbl_lib._chapters import ANY_SEED, Answer, Whole, check_settings, say_cautions, solution
 from irbl_lib.experiments.naive_bayes import PAIRS, Target, artificial_runs
 from irbl_lib.experiments.published.denis import RATES
 from irbl_lib.plots import colour, line_style, new_figure, say, show, show_table
 
 check_settings(globals(), ROWS=Whole(100, 10_000), TARGETS=Whole(1, 200), SEED=ANY_SEED)
 DEFAULTS = (ROWS, TARGETS, SEED) == (1000, 200, 1)
+say_cautions()
 RESULTS = Path("results")
 
 # %% [markdown]

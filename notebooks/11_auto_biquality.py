@@ -29,7 +29,16 @@ from sklearn.ensemble import RandomForestClassifier
 from sklearn.model_selection import KFold, cross_val_score, train_test_split
 
 from irbl_lib import GLC, AutoBiquality, BiqualityKFold, Mixed, TrustedOnly, datasets, noise
-from irbl_lib._chapters import ANY_SEED, Answer, Number, OneOf, StopError, check_settings, solution
+from irbl_lib._chapters import (
+    ANY_SEED,
+    Answer,
+    Number,
+    OneOf,
+    StopError,
+    check_settings,
+    say_cautions,
+    solution,
+)
 from irbl_lib.learners import Logistic
 from irbl_lib.plots import colour, line_style, new_figure, say, show, show_table
 from irbl_lib.stats import half_width, wilcoxon_holm
@@ -43,6 +52,7 @@ check_settings(
 if DATASET != "spam" and TRUSTED_SHARE < 0.05:
     raise StopError(f"{DATASET} is small, so TRUSTED_SHARE must be from 0.05 to 0.5.")
 DEFAULTS = (DATASET, TRUSTED_SHARE, SEED) == ("spam", 0.03, 0)
+say_cautions()
 
 # %% [markdown]
 # ## Score on trusted rows only

@@ -27,7 +27,7 @@ from sklearn.datasets import load_digits
 from sklearn.model_selection import train_test_split
 
 from irbl_lib import GLC, IRBL, Mixed, TorchClassifier, TrustedOnly, noise
-from irbl_lib._chapters import ANY_SEED, Answer, Number, check_settings, solution
+from irbl_lib._chapters import ANY_SEED, Answer, Number, check_settings, say_cautions, solution
 from irbl_lib.experiments import read_runs, table2
 from irbl_lib.experiments.compare import by_method
 from irbl_lib.learners import Logistic
@@ -35,6 +35,7 @@ from irbl_lib.plots import curve_panels, label, new_figure, say, show, show_tabl
 
 check_settings(globals(), QUALITY=Number(0, 1), TRUSTED_SHARE=Number(0.05, 0.5), SEED=ANY_SEED)
 DEFAULTS = (QUALITY, TRUSTED_SHARE, SEED) == (0.5, 0.1, 0)
+say_cautions()
 
 # %% [markdown]
 # ## A hundred sevens

@@ -28,7 +28,15 @@ import pandas as pd
 from sklearn.model_selection import train_test_split
 
 from irbl_lib import IRBL, CCCNNaiveBayes, NaiveBayes, noise
-from irbl_lib._chapters import ANY_SEED, Answer, Rates, Whole, check_settings, solution
+from irbl_lib._chapters import (
+    ANY_SEED,
+    Answer,
+    Rates,
+    Whole,
+    check_settings,
+    say_cautions,
+    solution,
+)
 from irbl_lib.experiments.both_papers import NAMES, gains, summary, worth
 from irbl_lib.experiments.naive_bayes import Target, load_binary
 from irbl_lib.plots import colour, label, new_figure, say, show, show_moving, show_table
@@ -36,6 +44,7 @@ from irbl_lib.stats import half_width
 
 check_settings(globals(), RATES=Rates(each=0.6, total=0.9), TRUSTED=Whole(10, 1000), SEED=ANY_SEED)
 DEFAULTS = (RATES, TRUSTED, SEED) == ((0.2, 0.5), 100, 0)
+say_cautions()
 
 # %% [markdown]
 # ## One weight, two routes

@@ -14,6 +14,7 @@ from irbl_lib._chapters._settings import (
     check_settings,
 )
 from irbl_lib._chapters._stop import StopError
+from irbl_lib._chapters._warnings import say_cautions
 
 __all__ = [
     "ANY_SEED",
@@ -29,5 +30,6 @@ __all__ = [
     "audit_own",
     "check_settings",
     "download_button",
+    "say_cautions",
     "solution",
 ]

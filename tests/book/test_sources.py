@@ -26,7 +26,7 @@ def test_a_pair_has_not_drifted_and_holds_no_output(name):
     ]
     assert cells[0] == cells[1], "run `make pairs`"
     assert not any(cell.get("outputs") for cell in notebook.cells)
-    assert next(tags for kind, _, tags, _ in cells[0] if kind == "code") == ["parameters"]
+    assert next(tags for kind, _, tags in cells[0] if kind == "code") == ["parameters"]
     assert f"notebooks/{name}\n" in (ROOT / "_toc.yml").read_text()
 
 
