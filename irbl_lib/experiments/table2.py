@@ -112,10 +112,13 @@ def write(runs: pd.DataFrame, out: str | Path) -> None:
 
 
 def reproduce(out: Path, options: Options) -> None:
-    """Run the paper's grid, and write the table. The authors' summary goes beside it."""
+    """Run the paper's grid, and write the table. Summaries of the authors' go beside it."""
     write(run(_grids(options)[""], out, options, reuse=out.with_name("nemenyi")), out)
     if datasets.at_hand("irbl-results"):
-        write_csv(summarise(nodet.runs(), BEST), out / "published_by_the_authors.csv")
+        authors = nodet.runs()
+        write_csv(summarise(authors, BEST), out / "published_by_the_authors.csv")
+        by_quality = authors.groupby(["noise", "p", "q", "method"], as_index=False)[BEST].mean()
+        write_csv(by_quality, out / "published_by_quality.csv")
 
 
 def _grids(options: Options) -> dict[str, Grid]:

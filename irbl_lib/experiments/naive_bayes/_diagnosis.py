@@ -38,12 +38,9 @@ def open_cells(results: Path) -> pd.DataFrame:
         By data set, labels and method: the ``published`` accuracy, ``ours``, and the share of our
         repetitions that ``reached`` it. :func:`name_cells` puts it into words.
     """
-    folder = results / "naive-bayes"
-    runs = pd.read_csv(folder / "uci-runs.csv", index_col=KEYS)[["accuracy"]]
+    runs = pd.read_csv(results / "naive-bayes/uci-runs.csv", index_col=KEYS)[["accuracy"]]
     runs = runs.join(published()["accuracy"].rename("published"), how="inner")
     cells = runs.assign(reached=runs["accuracy"] >= runs["published"]).groupby(KEYS).mean()
-    # The noisy cells have ten times as many draws in the readings.
-    cells.update(pd.read_csv(folder / "readings.csv").assign(labels="noisy").set_index(KEYS))
     gap = cells["published"] - cells["accuracy"]
     cells["reached"] = cells["reached"].where(gap > 0, 1 - cells["reached"])
     cells["gap"] = gap.abs().rename({PAIRS: "NB-CCCN"}).groupby(KEYS).min()

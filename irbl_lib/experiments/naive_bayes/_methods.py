@@ -6,6 +6,7 @@ from typing import Any
 from sklearn.dummy import DummyClassifier
 
 from irbl_lib._utils.typing import Array
+from irbl_lib.experiments.naive_bayes._summed import SummedPairs
 from irbl_lib.naive_bayes import (
     CCCNNaiveBayes,
     IdentifiabilityWarning,
@@ -15,10 +16,12 @@ from irbl_lib.naive_bayes import (
 )
 
 PAIRS = "NB-CCCN (pairs)"
+SUMMED = "NB-CCCN (summed)"
 _MAKERS = {
     "MC": DummyClassifier,
     "NB": NaiveBayes,
     PAIRS: lambda: CCCNNaiveBayes("pairs"),
+    SUMMED: SummedPairs,
     "NB-CCCN": CCCNNaiveBayes,
     "NB-CCCN-EM": lambda: CCCNNaiveBayes("em"),
     "NB-UNL": UnlabeledNaiveBayes,

@@ -17,6 +17,7 @@ from irbl_lib.experiments._output import (
 from irbl_lib.experiments.grid._pieces import run_pieces
 from irbl_lib.experiments.naive_bayes._artificial import SIZES, artificial_runs, artificial_table
 from irbl_lib.experiments.naive_bayes._diagnosis import hepatitis_bins, independence, readings
+from irbl_lib.experiments.naive_bayes._guesses import GUESSES, changes, guess
 from irbl_lib.experiments.naive_bayes._uci import (
     TITLES,
     UCI_SETS,
@@ -31,8 +32,8 @@ from irbl_lib.experiments.published import denis
 def reproduce(out: Path, options: Options) -> None:
     """Write the tables and figures of the naive Bayes chapters.
 
-    ``options.seeds``, 10 by default, is the number of cross-validations. For each there are 20
-    artificial targets, and 10 draws of the noise behind the other readings of the protocol.
+    For each of ``options.seeds``, 10 by default, there are 20 artificial targets, 10
+    cross-validations of each UCI set, and 2 behind the other readings of the protocol.
     """
     names = choose_sets(options, UCI_SETS)
     seeds = options.seeds or 10
@@ -57,20 +58,24 @@ def _write_artificial(out: Path, targets: int, options: Options) -> None:
 
 
 def _write_uci(out: Path, names: list[str], seeds: int, options: Options) -> None:
-    runs = run_pieces([partial(uci_runs, [name], seeds) for name in names], out, options)
+    draws = 10 * seeds
+    runs = run_pieces([partial(uci_runs, [name], draws) for name in names], out, options)
     write_csv(runs, out / "uci-runs.csv")
     table = uci_table(runs)
     write_csv(table.reset_index(), out / "uci.csv")
     for measure in ("accuracy", "likelihood", "rates"):
-        caption = f"UCI sets: {measure}, mean and deviation over {seeds} cross-validations."
+        caption = f"UCI sets: {measure}, mean and deviation over {draws} cross-validations."
         write_table(side_by_side(table, measure), out / f"uci-{measure}", caption)
+    cases = [(which, name) for which in GUESSES for name in names if changes(which, name)]
+    guesses = run_pieces([partial(guess, *case, draws) for case in cases], out, options)
+    write_csv(guesses, out / "guesses.csv")
 
     rates = run_pieces([partial(independence, [name], seeds) for name in names], out, options)
     write_csv(rates, out / "independence.csv")
     write_figure(plots.estimated_rates(rates.replace(TITLES), denis.RATES), out / "independence")
     shown = [name for name in names if name in denis.results().index]
     if shown:
-        found = run_pieces([partial(readings, [name], 10 * seeds) for name in shown], out, options)
+        found = run_pieces([partial(readings, [name], 2 * seeds) for name in shown], out, options)
         write_table(found, out / "readings", "Other readings of the protocol.", digits=3)
     if "hepatitis" in names:
         write_table(hepatitis_bins(), out / "hepatitis-bins", "Ways to bin Hepatitis.", digits=0)

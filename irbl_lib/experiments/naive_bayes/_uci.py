@@ -82,15 +82,25 @@ def uci_runs(
         labels. ``likelihood`` (of the training fold), ``eta0``, ``eta1`` and ``warned`` are means
         over the folds.
     """
-    rows = []
-    for name in names:
-        table, y = load_binary(name)
-        X = as_numbers(table)
-        for repetition in range(repetitions):
-            noisy, folds = draw(name, y, repetition, rates)
-            for (labels, given), method in product({"clean": y, "noisy": noisy}.items(), methods):
-                key = dict(zip(KEYS, (name, labels, method), strict=True), repetition=repetition)
-                rows.append(key | _cross_validate(method, X, given, y, folds))
+    runs = [cross_validations(n, *load_binary(n), repetitions, methods, rates) for n in names]
+    return pd.concat(runs, ignore_index=True)
+
+
+def cross_validations(
+    name: str,
+    table: pd.DataFrame,
+    y: Array,
+    repetitions: int,
+    methods: Sequence[str],
+    rates: tuple[float, float] = denis.RATES,
+) -> pd.DataFrame:
+    """The rows of :func:`uci_runs` for one set, whose columns may have been changed."""
+    X, rows = as_numbers(table), []
+    for repetition in range(repetitions):
+        noisy, folds = draw(name, y, repetition, rates)
+        for (labels, given), method in product({"clean": y, "noisy": noisy}.items(), methods):
+            key = dict(zip(KEYS, (name, labels, method), strict=True), repetition=repetition)
+            rows.append(key | _cross_validate(method, X, given, y, folds))
     return pd.DataFrame(rows)
 
 
