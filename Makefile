@@ -120,6 +120,13 @@ oldest:
 pairs: $(READY)
 	$(BIN)/python book/_ext/pairs.py notebooks/*.py
 
+# Naming another Python makes the environment again.
+ifneq ($(origin PYTHON),file)
+ifneq ($(shell "$(PYTHON)" -V | cut -d. -f1,2),$(shell $(BIN)/python -V 2>/dev/null | cut -d. -f1,2))
+.PHONY: $(READY)
+endif
+endif
+
 $(READY): requirements.txt pyproject.toml
 	$(INSTALL) .venv -r requirements.txt
 	touch $@

@@ -1,10 +1,11 @@
 format: jb-book
 root: book/index
 parts:
-  - caption: Findings
+  - caption: Start here
     chapters:
       - file: book/verdicts
       - file: book/guide
+      - file: book/teaching
   - caption: The IRBL paper
     chapters:
       - file: notebooks/01_biquality
@@ -13,17 +14,20 @@ parts:
       - file: notebooks/04_figure1
       - file: notebooks/05_table2
       - file: notebooks/06_nemenyi
+      - file: book/questions/irbl
   - caption: The naive Bayes paper
     chapters:
       - file: notebooks/07_identifiability
       - file: notebooks/07b_estimators
       - file: notebooks/08_artificial_data
       - file: notebooks/09_uci_tables
+      - file: book/questions/naive_bayes
   - caption: Use it
     chapters:
       - file: notebooks/10_own_data
       - file: notebooks/11_auto_biquality
       - file: notebooks/12_own_method
+      - file: book/questions/use
   - caption: Beyond the papers
     chapters:
       - file: notebooks/13_converged
@@ -32,6 +36,7 @@ parts:
       - file: notebooks/16_real_noise
       - file: notebooks/17_both_papers
       - file: book/field
+      - file: book/questions/beyond
   - caption: Reference
     chapters:
       - file: book/running

@@ -13,6 +13,9 @@
 # records; a rule, a crowd or last year's model can label twenty thousand. The paper of Nodet, Lemaire,
 # Bondu and Cornuéjols calls such a pair of sets **biquality data**. How do
 # we make it on purpose, so that methods can be compared?
+#
+# > **You will be able to** make the paper's two kinds of wrong labels, and say how many each changes.
+# > **You need** conditional probability, and scikit-learn. **It takes** about 15 minutes.
 
 # %% tags=["parameters"]
 N_ROWS = 600  # from 100 to 20_000

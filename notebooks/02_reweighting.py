@@ -11,10 +11,14 @@
 #
 # We want a classifier that is good under the trusted concept, and most of our labels follow
 # another. How can those labels be made to count? The paper's answer is to *weight* them: **IRBL**,
-# importance reweighting for biquality learning.
+# importance reweighting for biquality learning. (Our text of it is in French; there is
+# [an English version](../book/bibliography.md#The-two-papers).)
+#
+# > **You will be able to** derive IRBL's weights, and write IRBL and its two rivals in a few lines.
+# > **You need** [biquality data](01_biquality.ipynb), and expectations. **It takes** about 45 minutes.
 
 # %% tags=["parameters"]
-N_ROWS = 1000  # points on which IRBL and GLC are written out: from 200 to 20_000
+N_ROWS = 1000  # points on which the methods are written out: from 200 to 20_000
 P = 0.1  # the trusted share, from 0.05 to 0.5
 QUALITY = 0.4  # from 0 to 1
 SEED = 0  # a whole number from 0 to 1_000_000
@@ -33,7 +37,7 @@ from sklearn.datasets import make_blobs
 from sklearn.linear_model import LogisticRegression
 from sklearn.tree import DecisionTreeClassifier
 
-from irbl_lib import GLC, IRBL, noise
+from irbl_lib import GLC, IRBL, RLL, SGDLogistic, noise
 from irbl_lib._chapters import (
     ANY_SEED,
     Answer,
@@ -98,8 +102,12 @@ beta.round(2)
 # \end{aligned}$$
 #
 # This is a goal, not an identity. With $\lambda = 1$, it holds if $\mathbb{E}_U[g(L)] = \mathbb{E}_T[L]$.
-# The paper names three kinds of $g$: **correct the label** (someone swapped two codes), **move the
-# example** (a clock ran late, so the labels are right for another $x$), or **reweight**: $g(L) = \beta L$.
+# The paper names three kinds of $g$, each built on a simpler function $g'$:
+#
+# - **Correct the label**, as when someone swapped two codes: $g(L) = L\bigl(f(x), g'(y, x)\bigr)$.
+# - **Move the example**, as when a clock ran late and the labels are right for another $x$:
+#   $g(L) = L\bigl(f(g'(x)), y\bigr)$.
+# - **Reweight the row**: $g(L) = g'(y, x)\,L\bigl(f(x), y\bigr)$. The paper follows this one, and calls the weight $\beta$.
 #
 # ### Proof that reweighting reaches the goal
 #
@@ -312,6 +320,32 @@ if DEFAULTS:
 # With the default settings the estimate is too high, because the clouds overlap: $f_U$ hesitates on hard points, and GLC
 # takes that for noise. It is exact only if $x$ determines the class.
 #
+# ## RLL from nothing
+#
+# The other rival, **robust learning to label noise**, ignores which rows are trusted. It trains a score $z$, whose sign is
+# the prediction, with the *unhinged* loss $1 - (2y - 1)z$. At $z = 0.5$, the label 1 costs 0.5 and the label 0 costs 1.5:
+# the two always add up to 2. So flipping labels at random, at a rate $r < 1/2$, turns a loss $L$ into
+# $(1 - r)L + r(2 - L) = (1 - 2r)L + 2r$ on average, and every classifier keeps its rank.
+#
+# For a linear score $z = w_0 + w \cdot x$, add a penalty of half the squared coefficients. Setting the gradient to zero
+# leaves nothing to search for: the best coefficients are a mean.
+
+
+# %%
+def rll(X, y):
+    with_intercept = np.column_stack([np.ones(len(X)), X])
+    return (2 * y - 1) @ with_intercept / len(y)
+
+
+# %% [markdown]
+# The library's `RLL` descends the gradient. With that penalty, and all rows in each step, it ends at the same place.
+
+# %%
+descent = SGDLogistic(learning_rate=0.5, weight_decay=1, epochs=50, batch_size=len(y))
+library = RLL(descent).fit(X, y, sample_quality=trusted).final_estimator_
+assert np.allclose(rll(X, y), [*library.intercept_, *library.coef_[0]], atol=1e-3)
+
+# %% [markdown]
 # ## What it means
 #
 # With exact weights, reweighting undoes any corruption that leaves every label possible. But the

@@ -11,6 +11,9 @@
 #
 # The paper tests IRBL on twenty tables of numbers, each with two classes. Do we hold the same data?
 # [The data page](../book/data.md) gives sources and credits.
+#
+# > **You will be able to** tell whether a data set is the one that a paper used.
+# > **You need** nothing. **It takes** about 10 minutes.
 
 # %% tags=["parameters"]
 DOWNLOAD = False  # False or True; True fetches the sets that are not at hand

@@ -12,6 +12,9 @@
 # The paper first looks at one data set, `ad`, whose task is to tell advertisements from other images
 # on web pages. A quarter of the training rows are trusted, and NCAR corrupts the rest. As their
 # quality falls, does IRBL's error hold? Do wrong labels get small weights?
+#
+# > **You will be able to** run the paper's protocol, and read IRBL's weights.
+# > **You need** [IRBL](02_reweighting.ipynb). **It takes** about 20 minutes.
 
 # %% tags=["parameters"]
 DATASET = "ad"  # or "breast", "diabetes", "german", "musk" or "spam"

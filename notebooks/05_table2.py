@@ -11,6 +11,9 @@
 #
 # This is the paper's main result: five methods, two noise models and four trusted shares. Do we get
 # the same numbers?
+#
+# > **You will be able to** read the paper's main table, and tell a real lead from chance.
+# > **You need** [the protocol](04_figure1.ipynb). **It takes** about 25 minutes.
 
 # %% tags=["parameters"]
 FRESH_SETS = ["breast", "diabetes", "german", "musk", "spam"]  # run here: one or more of these
@@ -43,10 +46,7 @@ def show_cells(cells, caption):
 # %% [markdown]
 # ## How a cell is made
 #
-# We have met four of the methods: trusted, mixed, [IRBL and GLC](02_reweighting.ipynb). The fifth, **RLL**
-# (robust learning to label noise), ignores which rows are trusted. It trains a score $z$ with the loss
-# $1 - (2y - 1) z$. The losses of the two labels sum to a constant, so uniform flips only rescale the risk.
-#
+# The five methods are trusted-only, mixed, and [IRBL, GLC and RLL](02_reweighting.ipynb).
 # Run [the protocol](04_figure1.ipynb) on a few sets, and pick out one method, set, noise and $p$. It has one
 # accuracy for each of the eleven qualities.
 
@@ -136,8 +136,8 @@ expect(difference.abs().max(axis=None) <= 2, "the means reproduce")
 # ## Is the lead real?
 #
 # The means reproduce, but would IRBL lead on *other* data? More seeds cannot say, since they reuse the same sets.
-# So take its lead on each set, and put a 95% interval (Student's) round the mean of those. If the interval
-# holds 0, the sets do not decide.
+# So take its lead on each set, and put a 95% interval (Student's) round the mean of those. The lead is *clear*
+# if the interval excludes 0.
 
 # %%
 leads = {
@@ -154,12 +154,6 @@ for column in leads.values():
     far = [column[rival] for rival in ("trusted", "glc", "rll")]
     expect(all(each.ahead for each in far), "IRBL leads trusted-only, GLC and RLL")
     expect(column["mixed"].points < min(each.points for each in far), "mixing comes closest")
-mixed = {
-    n.upper(): lead(runs, "irbl", "mixed", over="dataset") for n, runs in stored.groupby("noise")
-}
-mixed["both together"] = leads["last epoch"]["mixed"]
-said = [f"{each} under {n} ({'clear' if each.ahead else 'not clear'})" for n, each in mixed.items()]
-say(f"At the last epoch, IRBL's lead over plain mixing is {', '.join(said[:2])}, and {said[2]}.")
 
 # %% [markdown]
 # With the paper's learner, IRBL leads trusted-only, GLC and RLL, even at the last epoch, where no test label helps. Plain mixing is
@@ -168,11 +162,13 @@ say(f"At the last epoch, IRBL's lead over plain mixing is {', '.join(said[:2])},
 # ## Quality by quality
 #
 # The paper says that IRBL is the steadiest method, and the best at every level of noise. Table 2 averages over
-# $q$, so let us look inside it.
+# $q$, so let us look inside it, in our run and in the authors' own files.
 
 # %%
 by_quality = by_method(stored, ["noise", "q"], BEST)
 winner = by_method(stored, ["noise", "p", "q"], BEST)[METHODS].idxmax(axis=1)
+their_runs = pd.read_csv("results/table2/published_by_quality.csv")  # means over their twenty sets
+their_winner = by_method(their_runs, ["noise", "p", "q"], BEST)[METHODS].idxmax(axis=1)
 light = stored.query("noise == 'ncar' and q == 0.9")
 mixing = lead(light, "mixed", "irbl", BEST, over="dataset")
 
@@ -195,8 +191,8 @@ second = deviation.drop("irbl").idxmin()
 steadier = lead(ours.assign(share=ours["deviation"] / 100), second, "irbl", "share", "dataset")
 say(
     f"IRBL's deviation over $q$ is {deviation['irbl']:.1f} points; the next steadiest method's ({label(second)}) is {steadier} more. "
-    f"IRBL has the best mean in {(winner == 'irbl').sum()} of {len(winner)} settings of noise, $p$ and $q$. Under NCAR at "
-    f"quality 0.9, mixing leads it by {mixing} points."
+    f"IRBL has the best mean in {(winner == 'irbl').sum()} of {len(winner)} settings of noise, $p$ and $q$; in the authors' files, in "
+    f"{(their_winner == 'irbl').sum()}. Under NCAR at quality 0.9, mixing leads it by {mixing} points."
 )
 at_ends = by_quality[METHODS].idxmax(axis=1).unstack()[[0, 1]]
 expect(steadier.ahead, "IRBL is the steadiest")

@@ -11,6 +11,9 @@
 #
 # The paper *ranks* the methods
 # on each set, and tests whether the mean ranks differ by more than chance. Which differences pass?
+#
+# > **You will be able to** test whether one method beats another over many data sets.
+# > **You need** [Table 2](05_table2.ipynb), and p-values. **It takes** about 25 minutes.
 
 # %% tags=["parameters"]
 ALPHA = 0.05  # the risk of declaring a difference where there is none: from 0.0001 to 0.5
@@ -108,8 +111,8 @@ def diagrams(results, caption, source):
 diagrams(theirs, "Figure 2, from their result files: twenty sets, one seed.", "theirs")
 off = max((theirs[noise].mean_ranks - nodet.RANKS[noise]).abs().max() for noise in theirs)
 say(
-    f"Measured from the pixels, their drawings differ from these mean ranks by {off:.3f}, and show a critical difference of "
-    f"{nodet.CRITICAL_DIFFERENCE:.2f}. Ours is {difference:.2f} at $\\alpha = {ALPHA:g}$."
+    f"Measured from the pixels, their drawings differ from these mean ranks by {off:.3f}. They show a critical difference of "
+    f"{nodet.CRITICAL_DIFFERENCE:.2f}, and our formula gives {difference:.2f} for their twenty sets at $\\alpha = {ALPHA:g}$."
 )
 assert off < 0.003
 if DEFAULTS:
@@ -135,7 +138,8 @@ same_sets = tested(authors[authors["dataset"].isin(runs["dataset"])])
 n = runs["dataset"].nunique()
 diagrams(
     ours,
-    f"Figure 2 at the best epoch. {n} sets, {runs['seed'].nunique()} seeds; the stored run.",
+    f"Figure 2 at the best epoch. {n} sets, {runs['seed'].nunique()} seeds; the stored run. The critical difference is "
+    f"{ours['ncar'].critical_difference:.2f} here: the fewer the sets, the larger it is.",
     "ours",
 )
 for noise in ours:

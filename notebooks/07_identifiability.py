@@ -12,6 +12,9 @@
 # Some labels are wrong, we do not know how many, and none has been checked. Can we still learn the right
 # classifier? Denis, Magnan and Ralaivola (2006) answer: not in general, but yes for naive Bayes. Their slides
 # state the results without proofs or formulas, so the derivations here are ours.
+#
+# > **You will be able to** show why noisy labels leave the truth open, and how naive Bayes settles it.
+# > **You need** Bayes' rule, and covariance. **It takes** about 60 minutes.
 
 # %% tags=["parameters"]
 # These apply from "Noise creates covariance" on. Until then, the example is fixed.
@@ -97,7 +100,11 @@ assert (files[:, 0] > files[:, 1]).all()
 #
 # ## Two worlds, one table
 #
-# Could we read the rates from the files, and undo them? Imagine a second hospital that makes no mistakes, and
+# Could we read the rates from the files, and undo them? The slides refute this with a single point $x$. In one world a third of
+# the rows are true 0s, and no label is wrong. In another, two thirds are true 0s, and half of those are labelled 1. Both show
+# the label 0 on a third of the rows, yet the right answer is 1 in the first world and 0 in the second.
+#
+# Our patients are no different. Imagine a second hospital that makes no mistakes, and
 # whose patients really are as our files say. Its files are the same as ours, but its Bayes classifier is the
 # one that believes them. No amount of data can tell the two apart: **the problem is ill-posed**, it has several answers. Between and
 # beyond these two lies a whole range of worlds. Move the second one's rates.
@@ -119,6 +126,7 @@ for a, b in [(-1, -1), *product(*(range(0, int(top) + 1, 2) for top in most))]:
 bars = pd.DataFrame(bars, columns=["a", "b", "cell", "truly", "patients"])
 decisions = pd.DataFrame(decisions, columns=["a", "b", "rule"])
 assert decisions.rule[0] != decisions.rule[1]
+assert np.allclose(add_noise(np.array([2, 1]) / 3, 0.5, 0), [1 / 3, 2 / 3])  # the single point
 
 
 def sliders(values, tops, step):
@@ -223,9 +231,13 @@ show_moving(
 #
 # From here on, the share of the ill and the two rates are those of the settings. Add a second symptom, fever, as frequent in each class as the cough. Assume that the two are **independent
 # within each true class**. This is the *naive Bayes* assumption: $P_+$ and $P_-$ are products of one
-# distribution for each attribute.
+# distribution for each attribute $x^i$. The Bayes classifier is then the **naive Bayes classifier**,
 #
-# Within an observed class they are not independent. A patient who is filed as healthy but coughs is more likely
+# $$f(x) = \operatorname*{argmax}_y \; P(y) \prod_i P(x^i \mid y).$$
+#
+# If half are ill, a patient with both symptoms scores $0.5 \times 0.8 \times 0.8$ as ill and $0.5 \times 0.2 \times 0.2$ as healthy, so is called ill.
+#
+# Within an observed class the symptoms are not independent. A patient who is filed as healthy but coughs is more likely
 # to be one of the mislabelled, and so more likely to have a fever too. The *covariance* measures this: the share
 # with both symptoms, less the product of the shares with each.
 
@@ -370,7 +382,7 @@ say(
 )
 
 # %% [markdown]
-# The slides reach the theorem through the corollary, and leave out the condition. It matters: with the cough
+# The slides reach the theorem through the corollary and a known result, that mixtures of products are identifiable. They leave out the condition. It matters: with the cough
 # alone we found many worlds. (The corollary's route ignores the labels, and even takes *three* attributes.)
 #
 # ## Positive and unlabelled rows

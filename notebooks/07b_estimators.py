@@ -12,6 +12,9 @@
 # [The last chapter](07_identifiability.ipynb) found the noise rates from exact probabilities. A sample gives
 # only frequencies. How do we get the most out of them? We write three estimators from nothing, each building on
 # the one before, and check them against the library. The slides print no formulas, so all three are ours.
+#
+# > **You will be able to** estimate noise rates from a sample, by formulas and by likelihood.
+# > **You need** the last chapter, least squares, and eigenvectors. **It takes** about 60 minutes.
 
 # %% tags=["parameters"]
 ROWS = 1000  # training rows: from 200 to 50_000

@@ -12,6 +12,9 @@
 # [The estimators](07b_estimators.ipynb) are exact on a distribution. How many rows do they need, and how often do
 # they fail? The slides of Denis, Magnan and Ralaivola report fast convergence on artificial data. We repeat their
 # experiment, with our formulas in place of theirs.
+#
+# > **You will be able to** say how many rows the correction needs, and when it fails.
+# > **You need** [the estimators](07b_estimators.ipynb). **It takes** about 20 minutes.
 
 # %% tags=["parameters"]
 ROWS = 1000  # training rows in what is computed here: from 100 to 10_000

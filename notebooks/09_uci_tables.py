@@ -14,6 +14,9 @@
 #
 # The slides do not print their formulas for NB-CCCN. **Its published figures cannot be tested without them**: we
 # can only set [our own estimators](07b_estimators.ipynb) beside theirs.
+#
+# > **You will be able to** say which published figures reproduce, and when not to believe an estimated rate.
+# > **You need** [the theorem](07_identifiability.ipynb), and cross-validation. **It takes** about 35 minutes.
 
 # %% tags=["parameters"]
 # The set of the first example: "house_votes", "tic_tac_toe", "hepatitis",

@@ -14,8 +14,11 @@
 # them, and it asks again.
 #
 # For a file of your own, set `FILE` and the name of its column of labels, run all cells, and go to
-# [the last step](#With-your-file). On Binder, first drag the file into the file browser on the left. Binder is a public
-# service: for confidential data, use your own computer.
+# [the last step](#With-your-file). On Binder, the free service that runs this notebook in your browser, first drag the file
+# into the list on the left. Binder is public: for confidential data, use your own computer.
+#
+# > **You will be able to** count and correct the wrong labels in a table of your own.
+# > **You need** pandas, and neither paper. **It takes** about 40 minutes.
 
 # %% tags=["parameters"]
 FILE = None  # your CSV, TSV, xlsx or Parquet file, such as "labels.csv"
@@ -62,13 +65,11 @@ DEFAULTS = (BATCH, SEED) == (150, 0)
 # Take 1,000 labels. You check 100 at random and find 20 wrong, so about 200 are. Then you check the 100
 # most suspicious, and find 70 wrong. Pooling all 200 rows would give a rate of 45%, which is absurd: the
 # second hundred were picked for being wrong. They are good for *finding* errors, and useless for
-# *counting* them. The count stays at 200, of which 90 are found and 110 remain:
-#
-# $$\text{left} = \text{rate} \times \text{rows} - \text{found}.$$
+# *counting* them. The count stays at 200, of which 90 are found and 110 remain.
 #
 # So each round has **random** rows, which give the rate, and **targeted** rows, which give most of the
-# corrections. Both teach a model. And a checked row keeps both labels, the **given** and the **verified**
-# one: overwrite the first, and nothing is left to count.
+# corrections. Both teach a model. A checked row keeps both labels, the **given** one and your answer, the **verified**
+# one: overwrite the first, and you can no longer count how often they differ.
 #
 # ## Three rounds on real labels
 #
@@ -83,7 +84,7 @@ if not is_real:
     data.given = pd.Series(noise.cccn(data.target, (0.1, 0.35), random_state=1))
 rows = data.given.dropna().sample(2000, random_state=SEED).index
 X, given, truth = data.data.loc[rows], data.given[rows], data.target[rows]
-say(f"{len(X):,} rows of `{'trec' if is_real else 'spam'}`. {data.credit}.")
+say(f"We take {len(X):,} rows of the data set `{'trec' if is_real else 'spam'}`. Source: {data.credit}.")
 
 # %%
 verified = pd.Series(None, X.index, dtype=object)
@@ -98,7 +99,8 @@ for _ in range(3):
 report
 
 # %% [markdown]
-# We know every true label, so we can mark the audit's work.
+# That is the audit's report after the third round. Figures in brackets are 95% intervals. The audit also *corrects*
+# unchecked labels, where its models clearly prefer another class. We know every true label, so we can mark its work.
 
 # %% tags=["hide-input"]
 wrong, rounds = given != truth, [1, 2, 3]
@@ -107,14 +109,14 @@ still_wrong = [(each.corrected["corrected"] != truth).sum() for each in history]
 unfound = [wrong[each.corrected["source"] != "verified"].sum() for each in history]
 figure, ax = new_figure(size=(4.6, 3.2))
 ax.fill_between(rounds, said["low"], said["high"], color=colour("auto"), alpha=0.15, linewidth=0)
-ax.plot(rounds, unfound, "^--", color=colour("glc"), label="with the checks alone")
-ax.plot(rounds, still_wrong, "k.-", label="with its suggestions too")
-ax.plot(said["estimate"], "*-", color=colour("auto"), label="its own count of those, with interval")
+ax.plot(rounds, unfound, "^--", color=colour("glc"), label="if only checked rows are corrected")
+ax.plot(rounds, still_wrong, "k.-", label="if the audit corrects others too")
+ax.plot(said["estimate"], "*-", color=colour("auto"), label="the audit's estimate of that")
 ax.set(xlabel="round", ylabel="labels still wrong", xticks=rounds, ylim=(0, None))
 ax.legend(frameon=False, loc="lower left")
 show(
     figure,
-    "How many labels are still wrong after each round, and how many the audit says there are.",
+    "How many labels are still wrong after each round, and how many the audit says there are, with its 95% interval.",
     "Three lines against the round: the wrong labels that checking leaves, those that the corrections leave, "
     "and the audit's estimate of the latter.",
 )
@@ -127,9 +129,11 @@ if DEFAULTS:
 # %% [markdown]
 # ## How it knows
 #
-# **The rates** are counted on the random rows, so they hold whatever made the errors. Each round draws those
-# rows from all that are not yet in the sample, even the targeted ones, which are then checked already.
-# Leaving them out would leave the sample short of errors.
+# **How many are wrong?** If 20% of the random rows are wrong, so are about 20% of all rows, whatever made the
+# errors. Take away those already found, and the rest are among the unchecked rows.
+#
+# A later round's random draw may land on a row that was targeted earlier. That row then counts as random, and is not
+# checked twice. Skipping such rows would skip the likeliest errors, and make the rate too low.
 
 # %%
 sample = verified.notna() & ~targeted
@@ -138,37 +142,38 @@ left = rate * len(X) - (given != verified)[verified.notna()].sum()
 assert np.isclose(max(left, 0), report.error_rate["estimate"]["unverified"] * verified.isna().sum())
 
 # %% [markdown]
-# **The suspects** come from a model of the true class $k$, given the columns $x$ and the label $j$:
+# **Which are wrong?** Take a question labelled "person", and ask whether it is really about a place. There are three clues.
 #
-# $$\begin{gathered} P(k \mid x, j) \propto \\ f_V(k \mid x)^a \, f_G(k \mid x)^b \, r_{jk}^{\,c} \, e^{d\,[k = j] + e_k}. \end{gathered}$$
+# - A model trained on the verified labels finds "place" three times as likely as "person".
+# - A model trained on the given labels finds it twice as likely.
+# - The label itself: among verified rows, places were labelled "person" a quarter as often as persons were.
 #
-# Here $f_V$ is learned from the verified labels and $f_G$ from the given ones, each without the row in
-# question, and $r_{jk}$ says how much likelier class $k$ is among verified rows labelled $j$ than among all.
-# The exponents are fitted on the verified rows. Targeted rows may take part: they were picked by $x$ and
-# $j$, which leaves $P(k \mid x, j)$ as it is. All this is done twice, with a logistic regression and with
-# randomised trees, and the two results are blended by their errors on the verified rows. Trees are not shown
-# free text. A last model, `report.model`, learns from the blend on every row.
+# Multiplied, they give odds of $3 \times 2 \times \frac14 = 1.5$ to 1, or 60%, for "place". Neither model has seen this row.
+# In practice each clue is raised to a power, and each class gets a head start, chosen to predict the verified rows best.
 #
-# A label is replaced only if another class is over 60% likely, and such replacements mend clearly more
-# verified rows than they break.
+# Rows whose label is probably wrong are the **suspects**. A label is corrected only if another class is over 60% likely, and only
+# if that rule, tried on the verified rows, mends clearly more labels than it breaks.
 #
-# **What is still wrong** is counted as the rate is. Each verified row is corrected as if no one had checked
-# it, by models that never saw it, and the random rows show how often that fails.
+# The audit does all this with two **learners**, or kinds of model: a logistic regression, which is linear, and a forest of trees.
+# It averages the two, with more weight for the one that better predicts the verified rows. The trees do not read free text.
+#
+# **How many are wrong after the corrections?** The audit hides some random rows' answers, corrects those rows like any others,
+# and counts how often the result differs from the answer.
 #
 # ## How far to trust it
 #
-# [The chapter on real noise](16_real_noise.ipynb) measures the audit on six sets, five of them text. The
-# figures here are from the stored runs of `irbl benchmark tables` and `irbl benchmark rounds`.
+# These tests come from the commands `irbl benchmark tables` and `irbl benchmark rounds`, whose results are stored with the book.
+# [Another chapter](16_real_noise.ipynb) tries the audit on text.
 #
-# ### The suspects, on tables of numbers
+# ### Does it find the wrong labels?
 #
-# Neither a linear model nor trees suit every table, and the blend does about as well as whichever does. We
-# take at most 2,000 rows of each table, and verify a tenth. The wrong labels are of two kinds: 15% *flipped*
-# at random, or all given by a *rule* that asks two questions about the columns. The score is the **average
-# precision**: go down the suspects, note at each wrong label the share of those so far that were wrong, and
-# take the mean. The rival is [cleanlab](https://github.com/cleanlab/cleanlab), with the verified labels
-# corrected and the better of our two learners on each table. We designed the blend on these tables, with
-# other seeds.
+# We take public tables of numbers, at most 2,000 rows each, and spoil their labels in two ways. Either 15% are *flipped* to another
+# class at random, or all come from a crude *rule*, a decision tree that asks two questions. Then we verify a tenth of the rows.
+#
+# The score is the **average precision** of the list of suspects. If the only wrong labels stand first and fourth in it, we meet
+# them with 1 hit in 1 row and 2 hits in 4 rows: the average of 100% and 50% is 75%. We compare with
+# [cleanlab](https://github.com/cleanlab/cleanlab), a library that finds wrong labels. It gets the verified labels too, and
+# whichever of our two learners serves it better on each table. We designed the audit on these same tables, which may flatter it.
 
 # %%
 tables = Path("results/benchmark-tables")
@@ -179,12 +184,12 @@ over_better = precision["both"] - precision[["linear", "trees"]].max(axis=1)
 over_cleanlab = (precision["both"] - precision["cleanlab"]).unstack("noise")
 
 # %% tags=["hide-input"]
+columns = {"linear": "audit, linear", "trees": "audit, trees", "both": "audit, both"}
 for kind, words in {"flipped": "flipped labels", "rule": "a rule's labels"}.items():
-    table = precision.loc[kind, ["linear", "trees", "both", "cleanlab"]].rename_axis(None)
+    table = precision.loc[kind, [*columns, "cleanlab"]].rename(columns=columns).rename_axis(None)
     table.loc["mean"] = table.mean()
-    show_table(
-        table, f"Average precision (%) with {words}, over {runs['seed'].nunique()} seeds.", 1
-    )
+    caption = f"Average precision (%) on each table with {words}, as a mean of {runs['seed'].nunique()} runs."
+    show_table(table, caption, 1, wrap=True)
 
 
 def lead(kind):
@@ -195,22 +200,22 @@ def lead(kind):
 seconds = pd.read_csv(tables / "cost.csv")
 ratio = seconds["audit"] / seconds["cleanlab"]
 say(
-    f"On no table is the blend more than {-over_better.min():.1f} points behind the better learner. With "
-    f"flipped labels it is level with cleanlab, at {lead('flipped')} points over tables. With a rule's it "
-    f"leads by {lead('rule')}: a model learns a rule's mistakes, and only verified rows show them. It takes "
-    f"{ratio.min():.1f} to {ratio.max():.1f} times as long as cleanlab's `CleanLearning` with the two learners."
+    "Neither learner suits every table, and the two together do about as well as the better one: on no table are they "
+    f"over {-over_better.min():.1f} percentage points behind it.\n\n"
+    f"With flipped labels the audit is level with cleanlab: the difference is {lead('flipped')} points, where ± is a 95% "
+    f"interval over the tables. With a rule's labels it is ahead, by {lead('rule')}. A model trained on such labels learns the "
+    "rule, and so agrees with its mistakes; the audit learns from the verified rows not to believe that model.\n\n"
+    f"It takes {ratio.min():.1f} to {ratio.max():.1f} times as long as cleanlab does with both learners."
 )
 assert over_better.min() > -3
 assert abs(over_cleanlab["flipped"].mean()) < half_width(over_cleanlab["flipped"])
 assert over_cleanlab["rule"].mean() > half_width(over_cleanlab["rule"])
 
 # %% [markdown]
-# ### The intervals
+# ### Are its intervals right?
 #
-# A 95% interval should hold the truth in 95% of runs: that share is its **coverage**. First the rates, which
-# depend on no learner. Beside the six real sets stand [NCAR and NNAR](01_biquality.ipynb), a rule's labels,
-# and *plausible* errors, which are drawn from $P(y \mid x)$ and so leave no trace in the table.
-# Each run draws its rows anew from one table; the scores that pick its targeted rows come from a single fit.
+# A 95% interval should hold the true value in 95 of 100 audits. The share that does is its **coverage**. We measure it by
+# auditing many times, with new random rows each time, and looking after one round and after three.
 
 # %%
 stored = Path("results/benchmark-rounds")
@@ -219,58 +224,52 @@ lowest = coverage[["given", "unverified", "classes"]].groupby("dataset", sort=Fa
 results = pd.read_csv(tables / "result.csv").eval("holds = low <= actual <= high")
 
 # %% tags=["hide-input"]
-widest = coverage["over_wilson"].groupby("dataset").max()
-table = (100 * lowest).set_axis(["all", "unchecked", "by class"], axis=1).assign(width=widest)
-show_table(
-    table.rename_axis(None),
-    f"Coverage (%) of the rate among all labels, among the unchecked ones, and in each class, over "
-    f"{coverage['runs'].min()} runs: the lower of that after one round and after three. A width of 1 is that "
-    "of Wilson's interval, the usual one for a counted share.",
-    digits=1,
-)
 groups = results.groupby(["noise", "rounds"])
 table = 100 * groups[["estimate", "actual", "holds"]].mean()
+by_table = results.groupby(["dataset", "noise"])["holds"].mean()
+say(
+    f"The interval for the share of wrong labels holds: on {len(lowest)} tables with real or simulated errors, and over "
+    f"{coverage['runs'].min()} audits of each, its coverage was at least {lowest.min(axis=None):.1%}. That goes for all rows, for "
+    "the unchecked ones, and for each class.\n\n"
+    "So does the interval for what is still wrong after the corrections, on average over the tables of numbers. On a single table, "
+    f"its coverage was from {by_table.min():.0%} to {by_table.max():.0%}."
+)
 show_table(
-    table.set_axis(["reported", "true", "coverage"], axis=1),
-    f"The share still wrong after the corrections (%), with the default learners. Each line has "
-    f"{groups.size().min()} runs, spread over the tables above: at most 1,000 rows, a twentieth of them with "
-    "no label, and 100 rows a round.",
+    table.set_axis(["reported (%)", "true (%)", "coverage (%)"], axis=1),
+    f"The share of labels still wrong after the corrections. Each line is the mean of {groups.size().min()} audits. Each audit "
+    "has at most 1,000 rows, a twentieth of them unlabelled, and checks 100 a round.",
     digits=1,
+    wrap=True,
 )
 assert lowest.min(axis=None) >= 0.93
 assert table["holds"].min() >= 93
 
 # %% [markdown]
-# The intervals need random rows to be random. The audit tests that, and gives no rate if they hold too many
-# suspects or too many of one label.
+# ### What if the checker slips?
 #
-# ### A checker who slips
-#
-# The audit takes every answer as true, so each slip counts as a wrong label. An answer that the models did not
-# expect goes into `report.recheck`, and the next sheet asks for that row again, without the first answer.
-# The later answer stands. An error that the checker shares with the given label and the models is never found.
+# The audit takes every answer as true, so a slip makes a right label look wrong. It therefore lists the answers that surprise its
+# models, in `report.recheck`, and asks for those rows again in the next round. The later answer stands.
+# A slip that agrees with both the given label and the models is never found.
 
 # %% tags=["hide-input"]
 slips = pd.read_csv(tables / "slips.csv")
 totals, held = slips.groupby("dataset").sum(), slips.mean(numeric_only=True)
 caught, listed = totals["caught"] / totals["slips"], totals["listed"] / totals["slips"]
 say(
-    f"Rechecking catches most slips. On the tables with flipped labels, we verified a fifth of the rows, and "
-    f"let 4% of all answers slip at random. Depending on the table, the list held {caught.min():.0%} to "
-    f"{caught.max():.0%} of the slips, and was {listed.min():.1f} to {listed.max():.1f} times as long as their "
-    f"number. Over {len(slips)} runs, rechecking took the rate's coverage from {held['rate_before']:.0%} to "
-    f"{held['rate_after']:.0%}, and that of the share still wrong from {held['result_before']:.0%} to "
-    f"{held['result_after']:.0%}."
+    "Rechecking catches most slips. On the tables with flipped labels, we verified a fifth of the rows, and made 4% of the "
+    f"answers wrong. Depending on the table, the list held {caught.min():.0%} to {caught.max():.0%} of those slips, and had "
+    f"{listed.min():.1f} to {listed.max():.1f} rows for each slip made.\n\n"
+    f"It also mends the intervals. Coverage rose from {held['rate_before']:.0%} to {held['rate_after']:.0%} for the share of wrong "
+    f"labels, and from {held['result_before']:.0%} to {held['result_after']:.0%} for the share still wrong after the corrections."
 )
 assert caught.min() > 0.5
 
 # %% [markdown]
-# ### A table that changes
+# ### What if the table changes?
 #
-# Between rounds you may sort, append and delete rows. New rows may be worse than the old, so until they have
-# their share of the sample, the interval allows for anything in them. If you delete the rows found wrong, or
-# paste the answers over their labels, the old labels still count: the unchecked rows are no cleaner for it.
-# And if the sample no longer speaks for the table, there is no rate until a new one is checked.
+# Between rounds you may sort, append and delete rows. New rows may be worse than the old, so the interval widens until some of
+# them have been checked. If you delete the rows found wrong, the audit remembers them: the unchecked rows are no cleaner for it.
+# If a change is so large that the old random rows no longer represent the table, it gives no rate until you check new ones.
 
 # %% tags=["hide-input"]
 changes = pd.read_csv(stored / "changes.csv", index_col=["change", "rounds_since"])
@@ -278,58 +277,47 @@ shown = 100 * changes[["given", "unverified"]].min(axis=1).where(changes["has_ra
 table = shown.unstack(sort=False).set_axis(["at once", "a round later"], axis=1).rename_axis(None)
 show_table(
     table,
-    f"Coverage (%) of the rate after a change, in {changes['runs'].min()} runs on simulated tables of 1,000 "
-    "rows that had two rounds. Of the labels, 15% are wrong; of worse rows, half. A dash means that the audit "
-    "mostly gives no rate.",
+    f"Coverage (%) for the share of wrong labels, after a change to a simulated table of 1,000 rows, in {changes['runs'].min()} audits. "
+    "At first 15% of the labels are wrong; in the worse rows, half are. A dash means that the audit mostly gives no rate.",
     digits=1,
 )
 assert table.min(axis=None) >= 93
 
 # %% [markdown]
-# ### Time and memory
+# ### How large a table?
 
 # %% tags=["hide-input"]
-cost = pd.read_csv(stored / "cost.csv", index_col="call")["ratio"]
 growth = pd.read_csv(stored / "growth.csv")
 hardware = json.loads((stored / "manifest.json").read_text())["settings"]["hardware"]
 growth = growth.assign(rows=growth["rows"].map("{:,}".format), GB=growth.pop("peak_mb") / 1000)
 show_table(
     growth,
-    f"The default audit on simulated rows of 20 numbers, or of one short text. One thread of {hardware}.",
+    f"Time and memory for one audit. A simulated row holds 20 numbers, or one short text. One core of: {hardware}.",
     digits=1,
     index=False,
 )
-say(f"With boosting as its learner, an audit costs {cost['verified']:.1f} times `CleanLearning`.")
 
 # %% [markdown]
-# ### If the old labels are lost
+# ### What if the old labels are lost?
 #
-# In the IRBL paper's setting, a trusted row shows its true label only. `audit(X, y, sample_quality=mask)`
-# then has to *infer* the rates. The untrusted rows labelled $j$ are a mixture of the true classes, and the
-# trusted rows show what each class looks like to a model; so a linear system gives the mixture's
-# proportions. This fails where counting does not:
+# Perhaps your checked rows were overwritten with their true labels. Mark them with `audit(X, y, sample_quality=mask)`.
+# It cannot count the errors, so it infers them. Suppose that a model scores true 1s at 0.9 on average, and true 0s at 0.1.
+# If the unchecked rows labelled 1 average 0.7, a quarter of them must be true 0s.
 
 # %% tags=["hide-input"]
-inferred = pd.read_csv("results/benchmark-audit/coverage.csv", index_col="world").rename_axis(None)
-table = pd.DataFrame({"coverage (%)": 100 * inferred["coverage"], "width": inferred["over_wilson"]})
-show_table(
-    table,
-    "Inferred rates of each class, on simulated tables. From the stored run of irbl benchmark audit.",
-    1,
-    wrap=True,
+inferred = pd.read_csv("results/benchmark-audit/coverage.csv", index_col="world")["coverage"]
+hidden, others = inferred["plausible errors"], inferred.drop("plausible errors")
+say(
+    f"That mostly works: under {len(others)} kinds of simulated error, the coverage was at least {others.min():.0%}. But it fails if "
+    f"the mislabelled rows look just like the class that they were given. The coverage was then {hidden:.0%}, so keep your old labels."
 )
-say(f"With boosting, this call costs {cost['sample_quality']:.1f} times `CleanLearning`.")
-assert (
-    inferred["coverage"]["plausible errors"]
-    < 0.5
-    < inferred["coverage"].drop("plausible errors").min()
-)
+assert hidden < 0.5 < others.min()
 
 # %% [markdown]
 # ## With your file
 #
 # The audit keeps your answers in a folder. Each time it reads those that you have given, reports, and chooses
-# the next rows. The cell below runs it on your `FILE`, or else on our table. In a script of your own, call
+# the next rows. The cell below runs it on your `FILE`, or else on our table; its report appears in JupyterLab. In a script of your own, call
 # `audit_file(file, label)`; and in a terminal,
 #
 # ```text
@@ -354,8 +342,8 @@ audit_own(file, label, folder, batch=BATCH)
 check_rows(folder)
 
 # %% [markdown]
-# Binder forgets its files after a few idle minutes. So before a break, pack your table and your answers into
-# one file, and download it. To go on, drag that file into the file browser, make the same settings, and run
+# Binder forgets its files after a few idle minutes. So before a break, press the next cell's button, which downloads
+# your table and your answers as one file. To go on, drag that file into the file browser, make the same settings, and run
 # all cells. When the report says that you can stop, your result is `corrected.csv`, in the folder and in that file.
 
 # %% tags=["remove-output"]
@@ -381,8 +369,8 @@ def exercise():
     outcome = "does not notice here" if gives_a_rate else "notices, and gives no rate"
     say(
         f"The pooled rate is {pooled:.0%}, and the true one {(given != truth).mean():.0%}: the targeted rows were picked for being "
-        f"wrong. The audit tests whether its random rows hold too many doubtful ones. It {outcome}. "
-        "With few targeted rows the test can miss, which is why the folder keeps a record."
+        f"wrong. The audit tests whether the rows that it takes for random hold too many suspects. It {outcome}. "
+        "With few targeted rows the test can miss, which is why the audit's folder records how each row was chosen."
     )
     if DEFAULTS:
         assert pooled > (given != truth).mean() + 0.1

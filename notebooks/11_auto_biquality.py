@@ -9,10 +9,12 @@
 # %% [markdown]
 # # When the noise is unknown
 #
-# We have a few *trusted* labels and many *untrusted* ones. Mixing them all works when the untrusted
-# labels are nearly right. [GLC](02_reweighting.ipynb), which trains through an estimate of the
-# errors, is made for those that depend only on the class. A well-trained model does best to ignore random labels. On real data
-# nobody tells you which case you are in. Can the trusted rows tell you?
+# We have a few *trusted* labels, which someone has checked, and many *untrusted* ones. If those are nearly right, we should
+# train on them all. If they are random, we should ignore them. If they are wrong in a regular way, we should correct for it.
+# On real data nobody tells you which case you are in. Can the trusted rows tell you?
+#
+# > **You will be able to** choose among methods when only a few labels can be believed.
+# > **You need** cross-validation, and [IRBL and GLC](02_reweighting.ipynb). **It takes** about 30 minutes.
 
 # %% tags=["parameters"]
 DATASET = "spam"  # "breast", "diabetes", "german" or "spam"
@@ -57,12 +59,12 @@ say_cautions()
 # %% [markdown]
 # ## Score on trusted rows only
 #
-# Take 100 rows, 50 of each class, and let 30 of the ones be labelled 0. A perfect classifier agrees
+# Take 100 rows, 50 of each class, and let 30 rows of class 1 be labelled 0. A perfect classifier agrees
 # with 70 of these labels. One that always answers 0 agrees with 80. So a score on untrusted labels
 # rewards a model for copying their errors.
 #
-# We set a test set aside, trust a few of the other rows, and corrupt the rest in
-# four ways. Until the section on trees, every model is a logistic regression, trained until it converges.
+# To see that happen, we set a test set aside, trust a few of the other rows, and spoil the remaining labels in four ways.
+# The **learner**, the ordinary classifier inside each method, is for now a logistic regression.
 
 # %%
 data = datasets.load(DATASET)
@@ -81,13 +83,15 @@ rates = {  # how often each of the two classes is flipped
 given = {kind: np.where(trusted, truth, noise.cccn(truth, r, SEED)) for kind, r in rates.items()}
 
 # %% [markdown]
-# Ordinary cross-validation, `KFold`, scores on the labels as given. `BiqualityKFold` splits only the
-# trusted rows into folds. Each fold in turn is scored, and the model trains on the other folds and on
-# all untrusted rows. It serves as `cv` in `GridSearchCV` too.
+# We compare three methods. **Trusted-only** trains on the trusted rows, and **mixed** on all rows as they are labelled.
+# **[GLC](02_reweighting.ipynb#GLC-from-nothing)** estimates how often each class gets each label, and allows for those errors as it trains.
+#
+# Ordinary cross-validation, `KFold`, scores them on the labels as given. Our `BiqualityKFold` holds out and scores only trusted rows,
+# and trains on all the rest.
 
 # %%
 y, mask = given["one-sided"], {"sample_quality": trusted}
-methods = {"trusted": TrustedOnly(), "mixed": Mixed(), "GLC": GLC()}
+methods = {"trusted-only": TrustedOnly(), "mixed": Mixed(), "GLC": GLC()}
 scores = pd.DataFrame(index=list(methods))
 for cv in KFold(shuffle=True, random_state=SEED), BiqualityKFold(trusted):
     folds = [cross_val_score(model, X, y, cv=cv, params=mask) for model in methods.values()]
@@ -95,59 +99,60 @@ for cv in KFold(shuffle=True, random_state=SEED), BiqualityKFold(trusted):
 scores["test set"] = [m.fit(X, y, **mask).score(X_test, y_test) for m in methods.values()]
 
 # %% tags=["hide-input"]
-source = f"on {DATASET} with {trusted.sum()} trusted rows"
+source = f"on the data set {DATASET}, with {trusted.sum()} trusted rows"
 show_table(100 * scores, f"Accuracy (%) under one-sided noise, {source}.", digits=1)
 if DEFAULTS:
     assert scores["KFold"].idxmax() == "mixed"
     assert scores["test set"].idxmin() == scores["BiqualityKFold"].idxmin() == "mixed"
 
 # %% [markdown]
-# With the default settings, `KFold` prefers the model that is worst on the test set.
+# With the settings at the top unchanged, `KFold` prefers the model that is worst on the test set.
 # `BiqualityKFold` puts it last.
 #
 # ## Blend, rather than pick
 #
-# A score on so few rows is noisy, so its winner is often not the best model. `AutoBiquality`
-# therefore averages the probabilities of several **candidates**. Each candidate $m$ predicts every
-# trusted row without having seen it, in three folds. Let $S_m$ be the sum of the squared errors of
-# those probabilities. Its weight is
+# A score on so few rows is noisy, so its winner is often not the best model. `AutoBiquality` therefore fits several
+# **candidates**, and averages their probabilities. We call that average the **blend**.
 #
-# $$w_m \propto v_m \, e^{-S_m / 2}.$$
+# Each candidate predicts every trusted row without having seen it. If it gives the true class 0.8 and the other 0.2, its squared error
+# on that row is $0.2^2 + 0.2^2$. Let $S$ be the sum over the trusted rows. The candidate's weight is proportional to
 #
-# If three candidates with equal **votes** $v_m$ have $S = 10, 12, 20$, their weights stand as
-# $1 : e^{-1} : e^{-5}$. The second keeps a say, and the third, being under a twentieth of the largest,
-# is dropped.
+# $$v \, e^{-S / 2},$$
 #
-# With this learner there are ten candidates. Below, $f_T$ is a model of the trusted rows and $f_U$ one of the
-# untrusted rows. A **transition matrix** gives the probability of each untrusted label for each true
-# class.
+# where $v$ is its number of **votes**, normally 1. So three candidates with $S = 10, 12, 20$ get weights in the ratio
+# $1 : e^{-1} : e^{-5}$, or $1 : 0.37 : 0.007$. The third is dropped, like any under a twentieth of the largest.
 #
-# | candidate | what it is |
+# Here are the ten candidates. A *penalty* pulls a model's coefficients toward zero, which makes it less confident.
+#
+# | Name | What it is |
 # | --- | --- |
-# | trusted | $f_T$ |
-# | cautious | $f_T$ with a penalty five times as strong |
-# | mixed | one model of all rows |
-# | equal | the same, with both sets given the same total weight |
-# | irbl | [IRBL](02_reweighting.ipynb), without calibration |
-# | glc | GLC, whose transition matrix is the mean of $f_U$ on each trusted class |
-# | anchored | GLC, with the matrix under which $f_T$ best explains the untrusted labels |
-# | refined | that step again, from the anchored model, with a penalty five times as strong |
-# | smooth | and again, with a penalty twenty times as strong |
-# | recalibrated | a small logistic regression from the output of $f_U$ to the trusted labels |
+# | trusted | the trusted-only model |
+# | cautious | the same, with a penalty five times as strong |
+# | mixed | the mixed model |
+# | equal | the same, with the few trusted rows counting as much as all the others together |
+# | irbl | [IRBL](02_reweighting.ipynb), which counts a row for less if the trusted-only model doubts its label |
+# | glc | GLC |
+# | anchored | GLC, with its error rates estimated by comparing the untrusted labels with the trusted-only model's predictions |
+# | refined | the same, compared with the anchored model's predictions, and with five times the penalty |
+# | smooth | the same, compared with the refined model's, and with twenty times the penalty |
+# | recalibrated | a model of the untrusted labels, whose output is then adjusted to fit the trusted rows |
 #
-# Each has one vote, but for those that rest on $f_T$. Irbl has ½, and trusted and cautious share ½ or
-# more. Ten trusted rows cannot refute a confident model of a wrong rule, so these two hold up to thousands
-# of votes until the trusted rows show that $f_U$ bears on the truth. We fit the blend under each noise, and
-# rebuild one set of weights from its **Brier scores**, which are $S_m$ over the number of trusted rows.
+# Three candidates, *trusted*, *cautious* and *irbl*, say nearly the same thing. Lest that opinion count three times, they share one vote:
+# a quarter each for the first two, and a half for the third.
+#
+# There is one safeguard. A model of useless labels can fit ten trusted rows by luck. So the blend tests whether a model of the untrusted
+# labels predicts the trusted ones better than chance. The weaker that evidence, the more votes go to *trusted* and *cautious*, up to thousands.
+#
+# We fit the blend under each noise. Under the one-sided noise, we also work out its weights ourselves.
 
 # %%
 models = {kind: AutoBiquality(random_state=SEED).fit(X, y, **mask) for kind, y in given.items()}
 auto = models["one-sided"]
-S = trusted.sum() * auto.scores_["brier"]
+S = trusted.sum() * auto.scores_["brier"]  # that column holds the mean squared error
 
 
 def blend(S):
-    """The weights, once the untrusted labels are shown to bear on the truth."""
+    """The weights, if the safeguard adds no votes."""
     votes = pd.Series({"trusted": 0.25, "cautious": 0.25, "irbl": 0.5}).reindex(
         S.index, fill_value=1
     )
@@ -167,7 +172,7 @@ for kind, y in given.items():
     tested[kind] = [100 * model.score(X_test, y_test) for model in fitted]
 
 # %% tags=["hide-input"]
-show_table(weights, f"The weights under each noise, {source}.")
+show_table(weights, f"Each candidate's weight in the blend, under each noise, {source}.")
 show_table(tested, f"Test accuracy (%), {source}.", digits=1)
 if DEFAULTS:
     assert np.allclose(blend(S), auto.weights_)
@@ -176,20 +181,17 @@ if DEFAULTS:
     assert weights.loc[["trusted", "cautious", "irbl"], "random"].sum() > 0.5
 
 # %% [markdown]
-# With the default settings, the mixed model counts when the labels are nearly right, and is dropped
-# when they are inverted. When they are random, most of the weight goes to the candidates that
-# rely on $f_T$. The one call stays near the best of each column.
+# With the settings unchanged, the blend uses the mixed model when the labels are nearly right, and drops it when they are inverted.
+# When they are random, most of the weight goes to the three candidates that rely on the trusted rows. So without being told the noise,
+# it stays near the best method in each column.
 #
 # ## How much does it gain?
 #
-# One split proves little, so we turn to a stored run, made by `irbl benchmark auto --out results`. It
-# trusts 2% or 10% of the rows. The other labels have a quality $q$ from 0 (worst) to 0.9, under
-# [NCAR, NNAR](01_biquality.ipynb), or noise that flips the two classes at rates $0.2(1 - q)$ and
-# $0.7(1 - q)$.
+# One split proves little, so we turn to a larger experiment, stored with the book (`irbl benchmark auto` repeats it). It trusts 2% or
+# 10% of the rows, and spoils the other labels in three ways: [at random, near the boundary between the classes](01_biquality.ipynb), or
+# more in one class than in the other. Each way has a dial, the *quality*, from 0 (worst) to 0.9.
 #
-# Three models join the candidates. *Clean* sees the true labels. *Isotonic* is the paper's calibrated
-# IRBL. *Tuned* is the trusted-only model with its penalty chosen by cross-validation. We take
-# `AutoBiquality`'s lead over each of them on every data set, and an interval over those sets.
+# On each data set, we subtract each rival's test accuracy from the blend's. A *point* is one percentage point.
 
 # %%
 stored = Path("results/benchmark-auto")
@@ -198,48 +200,47 @@ sets = by_set.loc["main"].groupby("dataset").mean()
 leads = sets.drop(columns="auto").rsub(sets["auto"], axis=0)
 tests = wilcoxon_holm(sets.drop(columns="clean"), against="auto").loc["auto"]
 
-
-def closed(part, baseline):
-    """The share of the distance from a baseline to clean, with its interval by the delta method."""
-    means = by_set.loc[part].groupby("dataset").mean()
-    gain, distance = (means[name] - means[baseline] for name in ("auto", "clean"))
-    share = gain.mean() / distance.mean()
-    return f"{share:.0%} ± {100 * half_width(gain - share * distance) / distance.mean():.0f}"
-
-
 # %% tags=["hide-input"]
 settings = json.loads((stored / "manifest.json").read_text())["settings"]
-covers = f"{len(sets)} sets, {len(settings['seeds'])} seeds, from the stored run"
+covers = f"{len(sets)} data sets, each split {len(settings['seeds'])} times"
+rivals = {
+    "mixed": "mixed",
+    "isotonic": "IRBL, as in its paper",
+    "trusted": "trusted-only",
+    "tuned": "trusted-only, best penalty",
+    "glc": "GLC",
+    "clean": "every label right",
+}
 table = pd.DataFrame(
     {
-        "lead": leads.apply(lambda gap: f"{gap.mean():+.2f} ± {half_width(gap):.2f}"),
+        "lead": leads.apply(lambda gap: f"{gap.mean():+.1f} ± {half_width(gap):.1f}"),
         "sets won": (leads > 0).sum(),
-        "p": tests["p_holm"],
     }
-).loc[leads.mean().sort_values().index]
-show_table(
-    table,
-    "AutoBiquality's lead in points of accuracy, ± a 95% interval over data sets. p is from "
-    f"Wilcoxon's test, with Holm's correction for making several. {covers}.",
-    digits=3,
 )
+show_table(
+    table.loc[list(rivals)].rename(rivals),
+    f"The blend's lead over each rival, in points, ± a 95% interval over {covers}. The best penalty is chosen by cross-validation.",
+    wrap=True,
+)
+room = sets["clean"] - sets["trusted"]
+share = leads["trusted"].mean() / room.mean()
+half = half_width(leads["trusted"] - share * room) / room.mean()  # by the delta method
 say(
-    f"It closes {closed('main', 'trusted')} of the distance from trusted to clean, and "
-    f"{closed('main', 'tuned')} of that from tuned."
+    f"So the blend wins {share:.0%} ± {half:.0%} of what correcting every label would add to trusted-only."
 )
 assert tests["significant"][["trusted", "tuned", "mixed", "isotonic"]].all()
 assert not tests["significant"][["glc", "anchored", "refined", "smooth"]].any()
 
 # %% [markdown]
-# With this logistic regression, the leads over IRBL and the baselines are clear. Those over GLC and its variants are small, and the
-# corrected test does not establish them. We chose the candidates and the
-# votes on these same sets, with other seeds, so expect smaller leads elsewhere:
-# [a later chapter](13_converged.ipynb#A-blend-of-methods) tries more sets, larger trusted shares and other learners.
+# With this logistic regression, the blend clearly beats the first four rivals. Its lead over GLC is small, and
+# [a test that allows for making many comparisons](06_nemenyi.ipynb#A-sharper-test) does not establish it. We chose the candidates and
+# their votes on these same data sets, so expect smaller leads elsewhere:
+# [a later chapter](13_converged.ipynb#A-blend-of-methods) tries other sets and other learners.
 #
 # ## Does it ever hurt?
 #
 # The danger is that bad labels make the model worse than the trusted rows alone would. So we draw each
-# method's gain over that model.
+# method's accuracy less that of the trusted-only model.
 
 # %%
 by_noise = 100 * pd.read_csv(stored / "by_noise.csv", index_col=["part", "noise", "q", "seed"])
@@ -247,48 +248,47 @@ gains = by_noise.sub(by_noise["trusted"], axis=0).groupby(["part", "noise", "q"]
 
 # %% tags=["hide-input"]
 panels = []
-for kind, title in {"ncar": "NCAR", "nnar": "NNAR", "cccn": "two rates of flips"}.items():
+for kind, title in {"ncar": "at random", "nnar": "near the boundary", "cccn": "more in one class"}.items():
     figure, ax = new_figure(size=(4.0, 3.0))
     ax.axhline(0, color=colour("trusted"), linewidth=1)
     for method in ("clean", "auto", "glc", "mixed"):
         ax.plot(gains.loc["main", kind][method], **line_style(method))
-    ax.set(title=title, xlabel="quality q", ylabel="gain over trusted (points)", ylim=(-2, 5.5))
+    ax.set(title=title, xlabel="quality", ylabel="gain over trusted-only (points)", ylim=(-2, 5.5))
     ax.set_xticks(gains.loc["main", kind].index)
     ax.legend(ncols=2, frameon=False, loc="upper left")
     panels.append(figure)
 show(
     panels,
-    f"With the logistic regression, mixed can win when the labels are nearly right, and otherwise falls off the chart. {covers}.",
+    "Clean is the learner with every label right. The mixed model can win when the labels are nearly right, and otherwise falls "
+    f"below the chart. The blend, AutoBiquality, does not. Means over {covers}.",
     "Gain against quality. AutoBiquality rises towards the clean line, with GLC near it.",
 )
 worst = pd.read_csv(stored / "harm.csv", index_col=["part", "noise", "rows", "dataset"])
 by_case = (100 * (worst["auto"] - worst["trusted"])).groupby(["part", "noise", "rows"])
-for part, name in {"main": "logistic regression", "boosting": "25 boosted trees"}.items():
-    cells = by_case.agg(lambda gap: f"{gap.mean():+z.1f} ± {half_width(gap):.1f}")[part].unstack()
-    show_table(
-        cells.rename_axis(None).rename_axis(columns=None),
-        f"With {name}: the gain in points over trusted-only, by the number of trusted rows, ± a 95% "
-        "interval over data sets. Unrelated labels come from a linear rule that ignores the classes.",
-    )
+useless = by_case.mean().drop("inverted", level="noise")
+inverted = by_case.mean().xs("inverted", level="noise")
+text = (
+    "We also tried the worst labels that we could think of, with 10, 20 or 100 trusted rows, and with the logistic regression or boosted "
+    "trees as the learner. Labels that are random, or follow a rule unrelated to the classes, do little harm: the blend's mean gain over "
+    f"trusted-only is from {useless.min():+z.1f} to {useless.max():+z.1f} points. Inverted labels even help, by {inverted.min():.1f} to "
+    f"{inverted.max():.1f} points, since a label that is reliably wrong says as much as one that is reliably right."
+)
+say(text.replace(" -", " −"))
 assert gains.loc["main"].query("q < 0.9").eval("auto > mixed").all()
 assert by_case.mean().min() > -1
 assert (by_case.mean().xs("inverted", level="noise") > 0).all()
 
 # %% [markdown]
-# On average, the worst labels cost the blend less than a point. Inverted labels even help: a label that is
-# reliably wrong says as much as one that is reliably right. The caution has a price: a dozen trusted rows
-# often cannot show that good labels are good, and the blend then leaves some of their worth unused.
+# The safeguard has a price. A dozen trusted rows often cannot show that good labels are good, and the blend then gains less than it could.
 #
 # ## Trees, and several learners at once
 #
-# Trees learn their own rows' labels by heart, so a model of all rows cannot say which of its labels are wrong. With a
-# tree, a forest or boosting, the blend therefore tries three candidates: the trusted-only model, the mixed one, and a
-# **relabelled** one. That judges each row by models that were fitted without it, weighs in the row's given label, and
-# is trained on the likeliest true labels. Trees are unsteady judges of few or noisy rows, so where the columns are numbers, a logistic
-# regression shares in the judging, as far as it predicts held-out labels better.
+# A deep tree learns its training labels by heart, so it agrees even with the wrong ones. With trees, the blend therefore has other
+# candidates: trusted-only, mixed, and a **relabelled** model. To make that one, it predicts each row with models that have not seen it,
+# and combines their opinion with the row's given label. The trees then train on the likeliest class. If the columns are numbers,
+# a logistic regression adds its opinion too.
 #
-# Which learner suits a table is as unknown as its noise. Give a list, and the same held-out errors weigh the
-# candidates of them all.
+# You may not know which learner suits your table either. Pass a list of them, and the candidates of all compete in one blend.
 
 # %%
 learners = [Logistic(), RandomForestClassifier(50)]
@@ -304,47 +304,38 @@ say(
 assert np.isclose(shares.sum(), 1)
 
 # %% [markdown]
-# That is one split. A few dozen trusted rows often cannot tell which learner is the better, and the blend then
-# falls between the two: [the study across learners](13_converged.ipynb#Several-learners-at-once) measures how often.
+# That is one split. A few dozen trusted rows often cannot tell which learner is the better, and the blend's accuracy then
+# falls between theirs: [a later chapter](13_converged.ipynb#Several-learners-at-once) measures how often.
 #
 # ## What it costs
-#
-# The fits inside the folds draw at most `max_samples` untrusted rows, and only the candidates that keep
-# a weight are fitted to all. A classifier that is neither ours nor made of trees needs several refits for
-# GLC's loss, so it tries only trusted, cautious, mixed, glc and recalibrated.
 
 # %% tags=["hide-input"]
 fits = pd.read_csv(stored / "cost.csv", index_col="learner")["fits"]
-listed = " and ".join(f"{count:.0f} with `{name}`" for name, count in fits.items())
-say(f"On `spam`, the blend takes the time of this many plain fits: {listed}.")
-timing = pd.read_csv(stored / "timing.csv")
-timing.columns = ["fit", "CPU seconds", "compared with", "its CPU seconds", "ratio"]
+seconds = pd.read_csv(stored / "timing.csv").groupby("fit")["seconds"].first()
 rows, columns = settings["timed_shape"]
-caption = f"{rows:,} simulated rows of {columns} columns, 10% trusted, from the stored run"
-timing = timing.drop(columns="its CPU seconds")
-show_table(timing, f"{caption}: {settings['hardware']}, one thread.", 1, index=False, wrap=True)
+say(
+    f"On the data set spam, the blend takes as long as {fits['Logistic']:.0f} plain fits of the logistic regression, or "
+    f"{fits['HistGradientBoostingClassifier']:.0f} of boosted trees. On a large table it compares the candidates on a sample of the "
+    f"untrusted rows. With the logistic regression, {rows:,} rows of {columns} columns take {seconds['AutoBiquality()']:.1f} seconds, "
+    f"where IRBL alone takes {seconds['IRBL()']:.1f}, on one core of: {settings['hardware']}."
+)
 
 # %% [markdown]
 # ## What it means
 #
 # Trusted rows can tell you how to use the others, within limits.
 #
-# - **The trusted rows must be a fair sample.** If only suspicious rows were verified, the weights
-#   suit suspicious rows.
-# - **The gains are averages.** With a dozen trusted rows, one fit can be worse than the trusted model,
-#   and the best row of `scores_` is too hopeful.
-# - **The weights follow accuracy.** For a rare class, pass `scoring="balanced_accuracy"` or `"f1_macro"`.
-# - **With about as many trusted rows as `max_samples`, raise it**, or the folds will understate what the
-#   untrusted rows are worth.
-# - **`BiqualityKFold` cannot sit inside another cross-validation**, where its mask would not fit the rows.
+# - **The trusted rows must be a random sample.** If only suspicious rows were checked, the blend is chosen to suit suspicious rows.
+# - **The gains are averages.** With a dozen trusted rows, one fit can be worse than the trusted-only model.
+# - **Every row counts alike.** If a rare class matters more, pass `scoring="balanced_accuracy"`, which makes every class count alike.
 #
 # To find which labels are wrong, see [Your own data](10_own_data.ipynb).
 #
 # ## Exercise
 #
-# Suppose that the Brier scores stayed as they are, with a tenth as many trusted rows, or ten times as
-# many. Would more candidates keep a weight, or fewer? Answer from the formula, then check with `blend`
-# and `S`.
+# Suppose that each candidate's mean error on a row stayed as it is, with a tenth as many trusted rows, or ten times as
+# many. Would more candidates keep a weight, or fewer? Answer from the formula, then check with the function
+# `blend` and the errors `S` from above.
 
 
 # %% tags=["solution"]

@@ -12,6 +12,9 @@
 # You have a method for learning from a few trusted labels and many untrusted ones. How does it compare? Add it
 # to one of the book's studies. Only your method is fitted, since the others' results are stored, and one more
 # call gives a table for your paper.
+#
+# > **You will be able to** compare a method of your own with the stored results.
+# > **You need** to have written a scikit-learn classifier. **It takes** about 25 minutes.
 
 # %% tags=["parameters"]
 SETS = ["breast", "diabetes", "german"]  # one or more of these three, "spam" and "musk"

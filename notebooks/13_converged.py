@@ -12,6 +12,9 @@
 # You have a few checked labels, the *trusted* ones, and many that may be wrong. Should you use those at all, and how? The IRBL
 # paper answers for one **learner**, the ordinary classifier inside every method. We ask again with four, and the answer changes
 # with the learner. From here on, the experiments are ours and not the papers'.
+#
+# > **You will be able to** predict from a learning curve whether wrong labels will help.
+# > **You need** [IRBL and GLC](02_reweighting.ipynb). **It takes** about 35 minutes.
 
 # %% tags=["parameters"]
 LEARNER = "forest"  # on which the map opens: sgd (the paper's), logistic, forest or boosting
@@ -31,7 +34,7 @@ from irbl_lib._chapters import Answer, OneOf, check_settings, solution
 from irbl_lib.experiments import learners
 from irbl_lib.experiments.compare import by_method, lead
 from irbl_lib.experiments.learners import DESIGN_SETS, SETTINGS, TITLES, by_setting, gap_closed
-from irbl_lib.experiments.table2 import summarise
+from irbl_lib.experiments.learners._results import first_ranked, spread_over_ncar
 from irbl_lib.learners import Logistic
 from irbl_lib.plots import (
     critical_difference,
@@ -58,7 +61,7 @@ CONVERGED, TREES = ["logistic", "forest", "boosting"], ["forest", "boosting"]
 # Every learner gets the same rows, the same trusted rows and the same wrong labels.
 #
 # - **Learners.** The paper's is a linear model that stops after twenty epochs of small steps. The others are as a practitioner
-#   would run them: a logistic regression that tunes its penalty in every fit, a random forest, and boosted trees.
+#   would run them: a logistic regression that tunes its penalty in every fit, a random forest, and boosting, which adds up small trees.
 # - **Rows.** [The paper's data sets](03_table1.ipynb), each with two classes and cut to at most 1,500 training rows.
 #   Of these, 2%, 10% or 25% are trusted.
 # - **Methods.** *Trusted-only* ignores the other rows, and *mixed* believes their labels. [IRBL](02_reweighting.ipynb) weights
@@ -174,8 +177,7 @@ for p in 0.02, 0.1, 0.25:
 def show_leads(table, caption):
     """With a column for each learner."""
     text = table.map(lambda each: str(each).replace("\xa0", " ", 1))
-    titles = TITLES | {"boosting": "boosted trees"}
-    show_table(text.rename(columns=titles), f"Ours: {caption}", wrap=True)
+    show_table(text.rename(columns=TITLES), f"Ours: {caption}", wrap=True)
 
 
 def ahead(table):
@@ -195,11 +197,7 @@ expect(not ahead(irbl.loc["a rule", CONVERGED]).any(), "IRBL gains nothing clear
 level = irbl.loc["all, over GLC", CONVERGED]
 expect(not (ahead(level) | behind(level)).any(), "IRBL and GLC are level with the other learners")
 expect(not ahead(irbl.loc["all, 25% trusted", TREES]).any(), "trees gain nothing clear at 25%")
-spread = {
-    name: summarise(runs[runs["noise"] == "ncar"]).groupby("method")["deviation"].mean()
-    for name, runs in stored.items()
-}
-spread = pd.DataFrame(spread).loc[["irbl", "glc", "mixed"]]
+spread = spread_over_ncar(stored).loc[["irbl", "glc", "mixed"]]
 show_table(
     spread.rename(index=label, columns=TITLES).rename_axis(None),
     "Ours: how much accuracy varies between 5% wrong, 20% wrong and coin tosses, as a standard deviation in points.",
@@ -307,9 +305,11 @@ for name in TREES:
 
 # %%
 mixing = pd.DataFrame({name: by_setting(runs, "mixed") for name, runs in stored.items()})
+light = [runs.query("setting == '5% wrong'") for runs in stored.values()]
+mixing.loc["5% wrong, over IRBL"] = [lead(runs, "mixed", "irbl", over="dataset") for runs in light]
 
 # %% tags=["hide-input"]
-show_leads(mixing, "the mixed model's gain over trusted-only.")
+show_leads(mixing, "the mixed model's gain over trusted-only; in the last row, over IRBL.")
 expect(ahead(mixing.loc["5% wrong"]).all(), "mixing gains with 5% wrong")
 expect(behind(mixing.loc["coin tosses", CONVERGED]).all(), "mixing loses by coin tosses")
 expect(behind(mixing.loc["one-sided", CONVERGED]).all(), "mixing loses by one-sided noise")
@@ -317,7 +317,7 @@ expect(behind(mixing.loc["one-sided", CONVERGED]).all(), "mixing loses by one-si
 # %% [markdown]
 # With 5% wrong it gains with every learner. With any but the paper's, it loses by one-sided noise, and heavily by coin tosses.
 #
-# [The IRBL authors later proposed](../book/bibliography.md#The-field) two methods for trusted rows that are no fair sample.
+# [The IRBL authors later proposed](../book/bibliography.md#The-two-papers) two methods for trusted rows that are no fair sample.
 # **IRBL2** multiplies IRBL's weight by how much a row resembles the trusted ones. **K-PDR** uses only that resemblance, judged among
 # the rows with the same label. **Self-training** throws the untrusted labels away, and lets the trusted-only model label their rows.
 
@@ -465,6 +465,12 @@ for name, result in ranked.items():
         f"Mean ranks with {TITLES[name]}. A bar joins methods that the test cannot tell apart.",
         f"Best first: {', '.join(map(label, result.mean_ranks.index))}.",
     )
+firsts = pd.DataFrame({name: first_ranked(runs) for name, runs in stored.items()}).map(label)
+show_table(
+    firsts.rename(index=str.upper, columns=TITLES),
+    "Ours: of the paper's methods but RLL, the one that ranks first under each of its noises.",
+    wrap=True,
+)
 for name in CONVERGED:
     expect(ranked[name].mean_ranks.index[0] == "auto", "AutoBiquality comes first")
     together = any({"irbl", "glc", "irbl2"} <= set(group) for group in ranked[name].groups)

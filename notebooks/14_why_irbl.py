@@ -12,6 +12,9 @@
 # With a linear model, IRBL's accuracy hardly depends on the quality of the untrusted labels. But a method that does as well
 # with random labels as with good ones may not be using them. What does IRBL learn from? And why is it
 # otherwise [with trees](#With-trees)? Unless a passage names trees, the learner is linear.
+#
+# > **You will be able to** explain what IRBL learns from, with a linear model and with trees.
+# > **You need** [IRBL](02_reweighting.ipynb). **It takes** about 30 minutes.
 
 # %% tags=["parameters"]
 TRUSTED_ROWS = [20, 50, 200, 1000]  # in the artificial example: up to six, each from 20 to 4000

@@ -12,6 +12,9 @@
 # The IRBL paper says that its method handles any number of classes, and leaves the experiment for future
 # work. [A row's weight](02_reweighting.ipynb) is its label's probability under the trusted model, over
 # that under the untrusted one. Nothing there counts classes. Does it work?
+#
+# > **You will be able to** apply IRBL and GLC to many classes, with a neural network.
+# > **You need** [IRBL and GLC](02_reweighting.ipynb). **It takes** about 15 minutes.
 
 # %% tags=["parameters"]
 QUALITY = 0.5  # the share of untrusted digits that keep their label: from 0 to 1

@@ -14,6 +14,9 @@
 # of a song, that is one crowd worker's answer. For the five sets of text it comes from a program, such as a set of rules: on the topic
 # of a headline in `hausa` and `yoruba`, the kind of a question in `trec`, spam in `sms`, and whether a
 # sentence states a cause in `medical`. Do such labels help?
+#
+# > **You will be able to** say what the methods gain on real wrong labels.
+# > **You need** [the study across learners](13_converged.ipynb), and [the audit](10_own_data.ipynb). **It takes** about 20 minutes.
 
 # %% tags=["parameters"]
 DATASET = "trec"  # "music", "trec", "sms", "medical", "hausa" or "yoruba"

@@ -12,6 +12,9 @@
 # Wrong labels alone [cannot determine the truth](07_identifiability.ipynb). Each paper adds something. NB-CCCN
 # adds an assumption, that the attributes are independent within each class. IRBL adds *trusted* rows, whose labels
 # are known to be right. How many trusted rows is the assumption worth? And do both together beat either?
+#
+# > **You will be able to** weigh an assumption against a number of checked labels.
+# > **You need** [IRBL](02_reweighting.ipynb), and [the estimators](07b_estimators.ipynb). **It takes** about 30 minutes.
 
 # %% tags=["parameters"]
 RATES = (0.2, 0.5)  # η⁰ and η¹ in the first example: each to 0.6, with a sum up to 0.9

@@ -12,6 +12,9 @@
 # [Table 2](05_table2.ipynb) takes some twenty thousand fits for each seed. How long do they take, and what
 # makes them fast? `make benchmark BENCHMARKS=speed` measures everything on this page, in about a quarter
 # of an hour.
+#
+# > **You will be able to** estimate the time and memory of a run.
+# > **You need** NumPy. **It takes** about 10 minutes.
 
 # %% tags=["parameters"]
 SHAPES = ["spam", "ad", "web", "ijcnn1"]  # one or more of the sets named under "The whole grid"

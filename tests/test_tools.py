@@ -3,6 +3,7 @@
 import re
 import shutil
 import subprocess
+import venv
 from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path
 from types import SimpleNamespace
@@ -58,6 +59,30 @@ def test_linux_gets_pytorch_for_cpus_or_none(answers, tmp_path, capsys):
     assert calls[1].endswith(f"-r requirements.txt {pin}+cpu" if answers else "requirements.txt")
     assert ("without it" in capsys.readouterr().out) != answers
     assert f'{pin}; sys_platform != "linux"' in (ROOT / "requirements.txt").read_text()
+
+
+@pytest.mark.parametrize(("made_with", "is_kept"), [("3.10.13", False), ("3.11.2", True)])
+def test_an_environment_of_another_python_is_made_again(made_with, is_kept, tmp_path):
+    (tmp_path / "pyvenv.cfg").write_text(f"home = /usr/bin\nversion = {made_with}\n")
+    (tmp_path / "old").touch()
+    install = installer("darwin")
+    install.subprocess = SimpleNamespace(run=lambda command: SimpleNamespace(returncode=0))
+    install.venv = SimpleNamespace(create=lambda path, clear, **_: venv.create(path, clear=clear))
+    install.install(tmp_path, [])
+    assert (tmp_path / "old").exists() == is_kept
+
+
+@pytest.mark.parametrize(("named", "installs"), [("3.14.0", True), ("3.11.9", False)])
+def test_make_installs_again_only_for_another_python(named, installs, tmp_path):
+    (tmp_path / ".venv/bin").mkdir(parents=True)
+    for path, version in (".venv/bin/python", "3.11.2"), ("other", named):
+        (tmp_path / path).write_text(f"#!/bin/sh\necho Python {version}\n")
+        (tmp_path / path).chmod(0o755)
+    for name in "requirements.txt", "pyproject.toml", ".venv/.installed":
+        (tmp_path / name).touch()
+    command = ["make", "-n", "-f", ROOT / "Makefile", "pairs", "PYTHON=./other"]
+    planned = subprocess.check_output(command, cwd=tmp_path, text=True)
+    assert ("tools/install.py" in planned) == installs
 
 
 @pytest.fixture

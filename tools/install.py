@@ -33,8 +33,18 @@ def obstacle() -> str:
     return ""
 
 
+def is_of_another_python(folder: Path) -> bool:
+    """Such an environment would keep its old interpreter, whichever one ran this script."""
+    record = folder / "pyvenv.cfg"
+    ours = r"(?m)^version(_info)? = {}\.{}\b".format(*sys.version_info[:2])
+    return record.exists() and not re.search(ours, record.read_text("utf-8"))
+
+
 def install(folder: Path, arguments: "list[str]") -> int:
-    venv.create(folder, with_pip=True, symlinks=os.name != "nt")
+    afresh = is_of_another_python(folder)
+    if afresh:
+        print("{} was made with another version of Python, so we make it again.".format(folder))
+    venv.create(folder, clear=afresh, with_pip=True, symlinks=os.name != "nt")
     python = folder / ("Scripts" if os.name == "nt" else "bin") / "python"
     pip = [str(python), "-m", "pip", "install", "--quiet", "--disable-pip-version-check"]
     if sys.platform == "linux":

@@ -14,6 +14,7 @@ from pathlib import Path
 import api
 import opening
 import pandas as pd
+import verdicts
 from sphinx.application import Sphinx
 
 import irbl_lib
@@ -28,14 +29,6 @@ PARTS = {
     "Your labels": ("_audit", "tables"),
     "The studies": ("datasets", "experiments", "plots", "_chapters"),
     "What they share, and the command": ("_utils", "cli", "__init__"),
-}
-BADGES = {
-    claims.PROVED: "success",
-    claims.REPRODUCED: "success",
-    claims.CAVEAT: "warning",
-    claims.NOT_REPRODUCED: "danger",
-    claims.NOT_TESTABLE: "secondary",
-    claims.NOT_TESTED: "muted",
 }
 
 
@@ -52,40 +45,21 @@ def headlines() -> str:
     return findings.replace("](notebooks/", "](../notebooks/")
 
 
-def verdicts() -> str:
-    parts = []
-    for paper, numbered in claims.by_paper(RESULTS).items():
-        counts = pd.Series([claim.verdict for claim in numbered.values()]).value_counts()
-        tally = "; ".join(f"{counts[name]} {name}" for name in BADGES if name in counts)
-        parts.append(f"## {paper}\n\n{tally}.")
-        parts += [
-            f"{number}. **{claim.statement}** {{bdg-{BADGES[claim.verdict]}}}`{claim.verdict}`\\\n"
-            f"    {claim.evidence} {_link(claim)}."
-            for number, claim in numbered.items()
-        ]
-    return "\n\n".join(parts)
+def tally() -> str:
+    return verdicts.tally(RESULTS)
 
 
-def _link(claim: claims.Claim) -> str:
-    words = "The proof" if claim.verdict == claims.PROVED else "The evidence"
-    return f"[{words}](../notebooks/{claim.chapter}.ipynb#{claim.section})".replace("#)", ")")
+def claims_of(paper: str) -> str:
+    return verdicts.listing(RESULTS, paper)
 
 
 def guide() -> str:
     return _table(claims.guide(RESULTS, strict=False))
 
 
-def rules() -> str:
-    return "\n\n".join(
-        f"{number}. **{claim.statement}** ({paper}, {claim.where}.) {claim.rule}"
-        for paper, numbered in claims.by_paper(RESULTS).items()
-        for number, claim in numbered.items()
-    )
-
-
 def deviations() -> str:
     return "\n\n".join(
-        f"### {paper}\n\n" + "\n".join(f"- {item}" for item in items)
+        f"## {paper}\n\n" + "\n".join(f"- {item}" for item in items)
         for paper, items in claims.DEVIATIONS.items()
     )
 

@@ -24,7 +24,7 @@ ARCHIVED = [
     *(
         f"{folder}/**/*.{kind}"
         for folder in ("book", "tests", "tools")
-        for kind in ("py", "md", "js", "css")
+        for kind in ("py", "md", "js", "css", "txt")
     ),
 ]
 
@@ -59,7 +59,8 @@ def _load_vega(app: Sphinx, page: str, template: str, context: dict, _: object) 
         if not bundle.exists():
             bundle.parent.mkdir(exist_ok=True)
             # In a function, since its short names collide with Sphinx's.
-            bundle.write_text(f"(() => {{{vl_convert.javascript_bundle()}\n}})();", "utf-8")
+            script = f"(() => {{{vl_convert.javascript_bundle()}\n}})();"
+            bundle.write_text(f"/*! Its licences are in licences.txt. */\n{script}", "utf-8")
         app.add_js_file("vega.js", loading_method="defer")
         app.add_js_file("moving.js", loading_method="defer")
 

@@ -92,7 +92,8 @@ class AutoBiquality(BiqualityClassifier):
         a refit or so sooner than it does there.
     max_samples : int or None
         The held-out fits draw at most this many untrusted rows, weighted to stand for all.
-        ``f_U`` and the final fits use every row.
+        ``f_U`` and the final fits use every row. With about as many trusted rows, raise it, or the
+        folds will understate what the untrusted rows are worth.
     scoring : {"accuracy", "balanced_accuracy", "f1_macro"}
         The last two give rare classes more weight in ``S``, and in ``predict``. Under
         accuracy, the classifier's own class weights are applied in those two places; of a list,
@@ -106,7 +107,8 @@ class AutoBiquality(BiqualityClassifier):
     scores_ : DataFrame
         For each candidate tried: its ``accuracy`` and its ``brier`` score (the mean squared error,
         from 0 to 2) on held-out trusted rows. They are taken before any temperature or class
-        weight, which enter only ``S`` and not the blended probabilities.
+        weight, which enter only ``S`` and not the blended probabilities. The best of these scores
+        is too hopeful an estimate for new rows.
     held_out_proba_ : dict of ndarray of shape (n_trusted, n_classes)
         By candidate, the prediction for each trusted row by a model that did not see it. Under
         ``"auto"`` is the blend, with weights chosen on the other folds. This and ``scores_`` are

@@ -16,6 +16,7 @@ from zipfile import ZipFile
 
 import pandas as pd
 import pytest
+import vl_convert
 from playwright.sync_api import expect, sync_playwright
 
 from irbl_lib.experiments import claims
@@ -210,10 +211,11 @@ def test_each_input_of_a_moving_figure_answers_the_keyboard(page, address, name)
 
 def test_each_verdict_links_to_the_section_that_shows_its_numbers(page, address):
     visit(page, f"{address}book/verdicts.html")
-    links = page.locator("article li a", has_text=re.compile("^The (evidence|proof)$"))
+    links = page.locator("article li a", has_text=re.compile("^(Evidence|Proof)$"))
     links = links.evaluate_all("links => links.map(link => link.href)")
     papers = claims.by_paper(ROOT / "notebooks/results").values()
-    evidence = [claim.evidence for paper in papers for claim in paper.values()]
+    answers = [each for paper in papers for c in paper.values() for each in (c.own, c.beyond)]
+    evidence = [answer.evidence for answer in answers if answer.chapter]
     assert not_shown(page, zip(links, evidence, strict=True)) == {}
 
 
@@ -277,6 +279,20 @@ def test_the_download_runs_a_chapter_that_needs_the_stored_results(tmp_path):
     assert done.returncode == 0, done.stderr
     assert str(project) in done.stdout
     assert not list(SITE.glob("_sources/**/*.*"))
+
+
+def test_the_site_has_the_licences_of_the_scripts_that_it_carries():
+    licences = (SITE / "_static/licences.txt").read_text("utf-8")
+    mathjax = (SITE / "_static/mathjax/tex-chtml.js").read_text("utf-8")
+    carried = {
+        "mathjax-full": re.search(r'VERSION="([\d.]+)', mathjax)[1],
+        "vega": vl_convert.get_vega_version(),
+        "vega-embed": vl_convert.get_vega_embed_version(),
+        "vega-lite": vl_convert.get_vegalite_versions()[-1],
+    }
+    assert [name for name, version in carried.items() if f" {name}@{version}" not in licences] == []
+    assert "Apache License" in licences
+    assert "University of Washington Interactive Data Lab" in licences
 
 
 def test_search_finds_a_chapter_and_quotes_no_tex(page, address):

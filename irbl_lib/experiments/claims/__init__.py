@@ -5,7 +5,7 @@ from pathlib import Path
 
 from irbl_lib.experiments.claims import _irbl, _naive_bayes
 from irbl_lib.experiments.claims._claim import (
-    CAVEAT,
+    IN_PART,
     NOT_REPRODUCED,
     NOT_TESTABLE,
     NOT_TESTED,
@@ -29,6 +29,7 @@ __all__ = [
     "headlines",
 ]
 
+CAVEAT = IN_PART  # the released name
 _PAPERS = {"The IRBL paper": _irbl, "The naive Bayes slides": _naive_bayes}
 DEVIATIONS = {paper: module.DEVIATIONS for paper, module in _PAPERS.items()}
 

@@ -8,6 +8,7 @@ from irbl_lib.experiments import learners, read_runs, table2
 from irbl_lib.experiments.claims._findings import CONVERGED, TREES, Finding, artificial_risks, span
 from irbl_lib.experiments.compare import lead
 from irbl_lib.experiments.naive_bayes import open_cells
+from irbl_lib.experiments.naive_bayes._diagnosis import misses_the_rates
 from irbl_lib.experiments.published import denis
 
 _BY_LEARNER = "notebooks/13_converged.ipynb#irbl-learner-by-learner"
@@ -39,8 +40,8 @@ def _table(results: Path) -> Finding:
     verdict = "reproduces" if gap <= 2 else "does not reproduce"
     return Finding(
         f"**[The IRBL paper's table {verdict}](notebooks/05_table2.ipynb#like-for-like).** On the "
-        "same data sets, and with the authors' score, which takes the best epoch on the test set, "
-        f"our means are within {gap:.2f} points of theirs.",
+        f"same data sets, our means are within {gap:.2f} points of the authors'. Like them, we let "
+        "the test set choose when to stop training, for this comparison alone.",
         holds=True,
     )
 
@@ -103,6 +104,8 @@ def _real_noise(results: Path) -> Finding:
 
 def _naive_bayes(results: Path) -> list[Finding]:
     nb, em = artificial_risks(results)
+    uci = pd.read_csv(results / "naive-bayes/uci.csv", index_col=["dataset", "labels", "method"])
+    misses = misses_the_rates(uci)
     return [
         Finding(
             "**[Noise rates can be found with no trusted label]"
@@ -113,7 +116,14 @@ def _naive_bayes(results: Path) -> list[Finding]:
             em.risk <= nb.risk / 2,
         ),
         Finding(
-            "**[Some published naive Bayes accuracies stay open]"
+            "**[On real tables, those rates often go wrong]"
+            "(notebooks/09_uci_tables.ipynb#estimated-rates).** The method takes dependence "
+            "between attributes for noise. It misses a true rate by over a tenth on "
+            f"{misses.sum()} of {len(misses)} data sets.",
+            misses.mean() >= 1 / 3,
+        ),
+        Finding(
+            "**[Some published naive Bayes accuracies do not reproduce]"
             "(notebooks/09_uci_tables.ipynb#the-cells-that-stay-open).** The authors' slides print "
             "no formulas, so we derived our own. We cannot match "
             f"{len(open_cells(results))} of their {len(denis.results())} accuracies.",

@@ -57,6 +57,24 @@ def name_cells(cells: pd.DataFrame) -> str:
     return "; ".join(parts) or "none"
 
 
+def rates_apart(table: pd.DataFrame) -> pd.Series:
+    """For each published pair of rates in a ``uci_table``, the larger of its two gaps from ours.
+
+    The noise tells which class is 1. Clean labels do not, so there the better order counts.
+    """
+    cells = table.dropna(subset="eta0_published")
+    ours, theirs = cells[["eta0", "eta1"]], cells[["eta0_published", "eta1_published"]].to_numpy()
+    in_order, exchanged = ((ours - pair).abs().max(axis=1) for pair in (theirs, theirs[:, ::-1]))
+    is_clean = cells.index.get_level_values("labels") == "clean"
+    return in_order.mask(is_clean & (exchanged < in_order), exchanged)
+
+
+def misses_the_rates(table: pd.DataFrame) -> pd.Series:
+    """For each noisy set of a ``uci_table``: is one of EM's mean rates over 0.1 from the truth?"""
+    rates = table.xs(("noisy", "NB-CCCN-EM"), level=["labels", "method"])[["eta0", "eta1"]]
+    return (rates - denis.RATES).abs().max(axis=1) > 0.1
+
+
 def readings(names: Sequence[str], draws: int = 100) -> pd.DataFrame:
     """The noisy accuracies under other readings of the protocol, over many draws of the noise.
 

@@ -11,12 +11,12 @@ __all__ = ["RATES", "datasets", "results"]
 RATES = (0.2, 0.5)  # η⁰ and η¹, in every noisy experiment
 
 _DATASETS = {
-    "house_votes": (433, 16),
-    "tic_tac_toe": (958, 9),
-    "hepatitis": (155, 19),
-    "breast_cancer_ljubljana": (286, 9),
-    "breast_cancer_wisconsin": (699, 9),
-    "balance_scale": (576, 4),
+    "house_votes": (433, 16, "2"),
+    "tic_tac_toe": (958, 9, "3"),
+    "hepatitis": (155, 19, "2 to 10"),
+    "breast_cancer_ljubljana": (286, 9, "2 to 11"),
+    "breast_cancer_wisconsin": (699, 9, "10"),
+    "balance_scale": (576, 4, "5"),
 }
 _METHODS = ("MC", "NB", "NB-CCCN", "NB-CCCN-EM")
 _RESULTS = {
@@ -48,8 +48,9 @@ _RESULTS = {
 
 
 def datasets() -> pd.DataFrame:
-    """The sizes of the six data sets that the slides list."""
-    return pd.DataFrame.from_dict(_DATASETS, orient="index", columns=["rows", "attributes"])
+    """The six data sets that the slides list: rows, attributes, and the values of an attribute."""
+    columns = ["rows", "attributes", "values"]
+    return pd.DataFrame.from_dict(_DATASETS, orient="index", columns=columns)
 
 
 def results() -> pd.DataFrame:
