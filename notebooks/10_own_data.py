@@ -84,7 +84,9 @@ if not is_real:
     data.given = pd.Series(noise.cccn(data.target, (0.1, 0.35), random_state=1))
 rows = data.given.dropna().sample(2000, random_state=SEED).index
 X, given, truth = data.data.loc[rows], data.given[rows], data.target[rows]
-say(f"We take {len(X):,} rows of the data set `{'trec' if is_real else 'spam'}`. Source: {data.credit}.")
+say(
+    f"We take {len(X):,} rows of the data set `{'trec' if is_real else 'spam'}`. Source: {data.credit}."
+)
 
 # %%
 verified = pd.Series(None, X.index, dtype=object)

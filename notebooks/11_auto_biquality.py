@@ -248,7 +248,11 @@ gains = by_noise.sub(by_noise["trusted"], axis=0).groupby(["part", "noise", "q"]
 
 # %% tags=["hide-input"]
 panels = []
-for kind, title in {"ncar": "at random", "nnar": "near the boundary", "cccn": "more in one class"}.items():
+for kind, title in {
+    "ncar": "at random",
+    "nnar": "near the boundary",
+    "cccn": "more in one class",
+}.items():
     figure, ax = new_figure(size=(4.0, 3.0))
     ax.axhline(0, color=colour("trusted"), linewidth=1)
     for method in ("clean", "auto", "glc", "mixed"):

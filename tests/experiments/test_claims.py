@@ -33,7 +33,7 @@ def verdicts(results):
 def test_verdicts_follow_the_results(swapped):
     before, after = verdicts(RESULTS), verdicts(swapped("table2", "irbl", "rll"))
     changed = [statement for statement in before if before[statement] != after[statement]]
-    assert len(changed) == 4
+    assert len(changed) == 5
     assert {after[statement] for statement in changed} == {claims.NOT_REPRODUCED}
 
 

@@ -11,6 +11,7 @@ from scipy.stats import ttest_rel
 from irbl_lib import IRBL
 from irbl_lib.experiments import claims
 from irbl_lib.experiments.claims import _irbl
+from irbl_lib.experiments.claims._claim import FAILS, NOT_SHOWN
 from irbl_lib.experiments.published import nodet
 
 RESULTS = Path(__file__).parents[2] / "notebooks/results"
@@ -27,7 +28,7 @@ def results(tmp_path):
 
 
 def test_wrong_weights_in_the_library_overturn_the_verdict_on_reweighting(monkeypatch):
-    assert claim("ratio of the two concepts").verdict == claims.CAVEAT
+    assert claim("ratio of the two concepts").verdict == claims.REPRODUCED
     fit = IRBL.fit
     monkeypatch.setattr(IRBL, "fit", lambda self, *data: fit(self.set_params(max_weight=1), *data))
     assert claim("ratio of the two concepts").verdict == claims.NOT_REPRODUCED
@@ -37,15 +38,12 @@ def test_the_choice_of_method_is_judged_over_data_sets(results):
     path = results / "learners/logistic/runs.csv"
     runs = pd.read_csv(path)
     means = 100 * runs.pivot_table("accuracy", "dataset", "method")
-    low, high = ttest_rel(means["irbl"], means["glc"]).confidence_interval()
-    found = claim("method to choose")
-    interval = f"{abs(low + high) / 2:.1f}\xa0±\xa0{(high - low) / 2:.1f}"
-    assert f"{interval} with logistic regression" in found.evidence
-    assert found.verdict == claims.CAVEAT
-
-    runs.loc[runs["method"] == "irbl", "accuracy"] -= (high + 0.01) / 100  # just out of reach
-    runs.to_csv(path, index=False)
-    assert claim("method to choose", results).verdict == claims.NOT_REPRODUCED
+    high = ttest_rel(means["irbl"], means["glc"]).confidence_interval().high
+    for loss, verdict in (high - 0.01, NOT_SHOWN), (high + 0.01, FAILS):
+        accuracy = runs["accuracy"] - (runs["method"] == "irbl") * loss / 100
+        accuracy[runs["method"] == "trusted"] = 0.5  # so that GLC alone decides
+        runs.assign(accuracy=accuracy).to_csv(path, index=False)
+        assert claim("method to choose", results).beyond.verdict == verdict
 
 
 def test_the_sets_that_we_lack_are_read_from_the_results(results):

@@ -2,6 +2,7 @@
 
 import shutil
 from dataclasses import replace
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -13,10 +14,14 @@ from irbl_lib.experiments import Options, both_papers, naive_bayes
 from irbl_lib.experiments._options import NoDataError
 from irbl_lib.experiments._output import read_manifest
 from irbl_lib.experiments.benchmarks import naive_bayes as benchmark
-from irbl_lib.experiments.claims import CAVEAT, NOT_REPRODUCED, NOT_TESTABLE
+from irbl_lib.experiments.claims import NOT_REPRODUCED, NOT_TESTABLE, REPRODUCED
+from irbl_lib.experiments.claims._claim import FAILS, HOLDS
 from irbl_lib.experiments.claims._naive_bayes import claims
 from irbl_lib.experiments.grid import _pieces
-from irbl_lib.experiments.naive_bayes._uci import as_numbers
+from irbl_lib.experiments.naive_bayes._diagnosis import rates_apart
+from irbl_lib.experiments.naive_bayes._guesses import guess
+from irbl_lib.experiments.naive_bayes._summed import summed_rates
+from irbl_lib.experiments.naive_bayes._uci import as_numbers, published
 from irbl_lib.experiments.published import denis
 
 RESULTS = Path(__file__).parents[2] / "notebooks" / "results"
@@ -58,7 +63,7 @@ def test_reproduce_writes_tables_and_figures(tmp_path):
     written = {path.name for path in tmp_path.iterdir()}
     assert {"artificial-risk.png", "independence.pdf", "uci-rates.tex", "uci.csv"} <= written
     stored = pd.read_csv(RESULTS / "naive-bayes" / "uci-runs.csv")
-    stored = stored.query("dataset == 'balance_scale' and repetition == 0")
+    stored = stored.query("dataset == 'balance_scale' and repetition < 10")
     fresh = pd.read_csv(tmp_path / "uci-runs.csv")
     np.testing.assert_allclose(fresh["accuracy"], stored["accuracy"], atol=0.005)
 
@@ -146,48 +151,66 @@ def test_coin_flips_fail_the_check_of_the_likelihoods(results):
     table = pd.read_csv(results / "naive-bayes" / "uci.csv", index_col=[0, 1, 2])
     table.update(naive_bayes.uci_table(coins.query("labels == 'noisy'")))
     table.to_csv(results / "naive-bayes" / "uci.csv")
-    assert verdict_on("likelihoods of NB and", RESULTS) == CAVEAT
+    assert verdict_on("likelihoods of NB and", RESULTS) != NOT_REPRODUCED
     assert verdict_on("likelihoods of NB and", results) == NOT_REPRODUCED
 
 
 @pytest.mark.parametrize("words", ["identifiable under", "identifiable from"])
 def test_the_verdicts_on_identifiability_exercise_the_library(words, monkeypatch):
-    assert verdict_on(words, RESULTS) == CAVEAT
+    assert verdict_on(words, RESULTS) == REPRODUCED
     monkeypatch.setattr(CCCNNaiveBayes, "fit", NaiveBayes.fit)
     assert verdict_on(words, RESULTS) == NOT_REPRODUCED
 
 
-def test_verdicts_follow_the_stored_results(results):
+def test_success_and_failure_of_our_formulas_say_equally_little_about_theirs(results):
     runs = pd.read_csv(results / "naive-bayes" / "uci-runs.csv")
     runs.loc[runs["method"] == "NB-CCCN", "accuracy"] -= 0.2
     runs.to_csv(results / "naive-bayes" / "uci-runs.csv", index=False)
-    changed = [
-        (before.statement[:11], before.verdict, after.verdict)
-        for before, after in zip(claims(RESULTS), claims(results), strict=True)
-        if before.verdict != after.verdict
-    ]
-    assert changed == [("Under noise", CAVEAT, NOT_TESTABLE)]
+    for folder, beyond in (RESULTS, HOLDS), (results, FAILS):
+        (claim,) = (each for each in claims(folder) if each.statement.startswith("Under noise"))
+        assert (claim.own.verdict, claim.beyond.verdict) == (NOT_TESTABLE, beyond)
 
 
 def test_a_cell_is_open_only_if_it_is_far_and_luck_does_not_reach_it(tmp_path):
-    runs = denis.results()[["accuracy"]].sort_index()
-    runs.loc[("hepatitis", "clean", "NB"), "accuracy"] += 0.03  # ours may also be too high
-    runs.loc[("house_votes", "clean", "NB"), "accuracy"] -= 0.01
-    readings = pd.DataFrame(
-        [
-            ("house_votes", "NB", 0.8, 0.0),
-            ("hepatitis", "NB", 0.5, 0.0),
-            ("tic_tac_toe", "NB", 0.5, 0.3),
-            ("house_votes", "NB-CCCN", 0.8, 0.0),
-            ("house_votes", naive_bayes.PAIRS, 0.9, 0.5),
-        ],
-        columns=["dataset", "method", "accuracy", "reached"],
-    )
-    pairs = runs.xs("NB-CCCN", level="method", drop_level=False)
+    gaps = {
+        ("hepatitis", "clean", "NB"): [0.03, 0.03],  # ours may also be too high
+        ("house_votes", "clean", "NB"): [-0.01, -0.01],
+        ("house_votes", "noisy", "NB"): [-0.05, -0.05],
+        ("hepatitis", "noisy", "NB"): [-0.05, -0.05],
+        ("tic_tac_toe", "noisy", "NB"): [-0.2, 0.01],  # one lucky draw
+        ("house_votes", "noisy", "NB-CCCN"): [-0.1, -0.1],  # but the pairs formulas match
+    }
+    cells = published()["accuracy"]
+    runs = pd.concat([cells, cells]).sort_index()
+    for cell, gap in gaps.items():
+        runs.loc[cell] = cells[cell] + np.array(gap)
     (tmp_path / "naive-bayes").mkdir()
-    pd.concat([runs, pairs.rename({"NB-CCCN": naive_bayes.PAIRS})]).to_csv(
-        tmp_path / "naive-bayes" / "uci-runs.csv"
-    )
-    readings.to_csv(tmp_path / "naive-bayes" / "readings.csv", index=False)
+    runs.to_csv(tmp_path / "naive-bayes" / "uci-runs.csv")
     named = naive_bayes.name_cells(naive_bayes.open_cells(tmp_path))
     assert named == "NB on clean Hepatitis; NB on noisy Votes and Hepatitis"
+
+
+def test_rates_may_be_named_the_other_way_round_on_clean_labels_alone():
+    index = pd.Index(["clean", "noisy"], name="labels")
+    ours, theirs = {"eta0": 0.2, "eta1": 0.03}, {"eta0_published": 0.04, "eta1_published": 0.2}
+    np.testing.assert_allclose(rates_apart(pd.DataFrame(ours | theirs, index)), [0.01, 0.17])
+
+
+@pytest.mark.parametrize("rates", [(0.2, 0.5), (0.1, 0.1), (0.6, 0.1), (0.0, 0.3)])
+def test_the_summed_formula_finds_the_rates_of_an_exact_table(rates):
+    ones = np.array([[0.2, 0.4, 0.8], [0.8, 0.6, 0.2]])  # P(attribute = 1 | class)
+    says_one, prior = (rates[0], 1 - rates[1]), (0.4, 0.6)
+    rows = np.array(list(product([0, 1], repeat=4)))  # three attributes and the label
+    shares = sum(prior[k] * np.abs(1 - rows - [*ones[k], says_one[k]]).prod(axis=1) for k in (0, 1))
+    table = rows.repeat(np.rint(6250 * shares).astype(int), axis=0)
+    found = summed_rates(table[:, :3].astype(float), table[:, 3])
+    np.testing.assert_allclose(found, rates, atol=1e-9)
+
+
+@pytest.mark.parametrize("which", ["8 bins", "summed"])
+def test_the_stored_guesses_are_those_of_the_code(which):
+    fresh = guess(which, "hepatitis", 2).query("labels == 'clean'")
+    stored = pd.read_csv(RESULTS / "naive-bayes/guesses.csv")
+    both = fresh.merge(stored, on=["guess", "dataset", "labels", "method"])
+    assert len(both) == len(fresh)
+    np.testing.assert_allclose(both["accuracy_x"], both["accuracy_y"], atol=0.02)

@@ -42,7 +42,8 @@ def claims(results: Path, stored: Stored) -> list[Claim]:
 
 
 def _learners(names: list[str]) -> str:
-    return " and ".join(learners.TITLES[name] for name in names) or "no other learner"
+    *others, last = [learners.TITLES[name] for name in names] or ["no other learner"]
+    return f"{', '.join(others)} and {last}" if others else last
 
 
 def _weights(boxes: pd.DataFrame) -> Claim:
@@ -144,8 +145,8 @@ def _steadiest(ours: pd.DataFrame, spread: pd.DataFrame) -> Claim:
         "section 5",
         Answer(
             reproduces(steadier.ahead),
-            f"Its deviation over q is {deviation['irbl']:.1f} points. The next steadiest method's "
-            f"is {steadier} more.",
+            f"Its deviation over q is {deviation['irbl']:.1f} points. The next steadiest method "
+            f"differs from that by {steadier}.",
             "IRBL's mean deviation must clearly be the lowest.",
             "05_table2",
             "quality-by-quality",
@@ -288,7 +289,7 @@ def _no_tuning(ablation: pd.DataFrame) -> Claim:
         ),
         Answer(
             holds(not cap.ahead),
-            f"A cap of 1 on the weights then gives {cap} more.",
+            f"A cap of 1 on the weights then changes its accuracy by {cap} points.",
             "A cap on its weights must not clearly improve it.",
             *place,
         ),

@@ -72,7 +72,7 @@ def rates_apart(table: pd.DataFrame) -> pd.Series:
 def misses_the_rates(table: pd.DataFrame) -> pd.Series:
     """For each noisy set of a ``uci_table``: is one of EM's mean rates over 0.1 from the truth?"""
     rates = table.xs(("noisy", "NB-CCCN-EM"), level=["labels", "method"])[["eta0", "eta1"]]
-    return (rates - denis.RATES).abs().max(axis=1) > 0.1
+    return (rates - np.array(denis.RATES)).abs().max(axis=1) > 0.1
 
 
 def readings(names: Sequence[str], draws: int = 100) -> pd.DataFrame:
