@@ -9,11 +9,9 @@
 # %% [markdown]
 # # The UCI tables
 #
-# Real attributes are never quite independent. Does the method survive? The slides of Denis, Magnan and
-# Ralaivola list six data sets from the UCI repository, and show results for four. We run all six.
-#
-# The slides do not print their formulas for NB-CCCN. **Its published figures cannot be tested without them**: we
-# can only set [our own estimators](07b_estimators.ipynb) beside theirs.
+# Naive Bayes can find the rates of noise in its labels if the attributes are independent within each class. Real
+# attributes never quite are. Does the method survive? Denis, Magnan and Ralaivola tried it on tables from the UCI
+# repository of data sets. We have the slides of their talk, and here we rerun that experiment.
 #
 # > **You will be able to** say which published figures reproduce, and when not to believe an estimated rate.
 # > **You need** [the theorem](07_identifiability.ipynb), and cross-validation. **It takes** about 35 minutes.
@@ -45,26 +43,55 @@ from irbl_lib.experiments.naive_bayes import (
     uci_runs,
     uci_table,
 )
+from irbl_lib.experiments.naive_bayes._diagnosis import misses_the_rates, rates_apart
 from irbl_lib.experiments.published import denis
 from irbl_lib.plots import colour, new_figure, say, show, show_table
 from irbl_lib.stats import half_width
 
 check_settings(globals(), DATASET=OneOf(list(UCI_SETS)))
-DRAWS = 20  # of the noise, in the checks that are computed here
-RESULTS, EM = Path("results"), "NB-CCCN-EM"
+STORED, CCCN, EM = Path("results/naive-bayes"), "NB-CCCN", "NB-CCCN-EM"
 SHOWN = list(denis.results().index.unique("dataset"))  # the four sets with published results
 
 # %% [markdown]
-# ## The protocol
+# ## The data and the protocol
 #
-# The slides name the rates, $\eta^0 = 0.2$ and $\eta^1 = 0.5$, and little else. Their figures tell us more. **MC**
-# always predicts the most frequent training label. On Tic-tac-toe they give it 0.65 on clean labels and 0.35 under
-# noise. So class 1 is the majority: the noise shrinks its label to $0.65 \times 0.5 + 0.35 \times 0.2$, under a
-# half. And the test labels are clean, or MC could not score so low.
+# The slides list six data sets, and give results for the first four. We run all six.
+
+# %% tags=["hide-input"]
+QUESTIONS = [
+    "a US representative's party",
+    "whether a finished game is a win for X",
+    "whether a patient lives",
+    "whether a breast cancer returns",
+    "whether a breast tumour is benign",
+    "which way a scale tips",
+]
+sets = denis.datasets().loc[list(UCI_SETS)]
+extra = pd.Series({name: len(load_binary(name)[1]) for name in UCI_SETS}) - sets["rows"]
+show_table(
+    sets.assign(**{"to predict": QUESTIONS}).rename(TITLES),
+    "The slides' six sets, with the number of values that an attribute takes. "
+    f"Our copy of Votes has {extra['house_votes']} more rows.",
+    wrap=True,
+)
+assert not extra.drop("house_votes").any()
+
+# %% [markdown]
+# Each set has two classes, 0 and 1. The noise mislabels $\eta^0 = 0.2$ of class 0 and $\eta^1 = 0.5$ of class 1. Four methods are compared:
 #
-# Their likelihoods match *ten-fold cross-validation*: train on nine tenths of the rows, predict the rest, ten times
-# over. One is added to every count, and missing values are skipped. Here is one repetition, with plain naive Bayes
-# (**NB**), which believes the labels.
+# - **MC** always answers the most common training label.
+# - **NB** is plain naive Bayes, which believes the labels.
+# - **NB-CCCN** estimates the two rates by formulas, and corrects NB for them. The slides do not print their formulas, so **we cannot
+#   test their figures for it**. We set [two versions of our own](07b_estimators.ipynb) beside them. The main one pools many small groups of
+#   attributes; a simpler one, *pairs*, uses two at a time.
+# - **NB-CCCN-EM** starts from NB-CCCN and adjusts the model until it fits the rows no better, by expectation-maximisation (EM).
+#
+# The slides say little else, but their figures give the protocol away. On Tic-tac-toe, 65% of the rows are in one class, and MC
+# scores 0.65 on clean labels but 0.35 on noisy ones. So the noise made the rarer class the commoner label. It does that if class 1 is the
+# large one: the label 1 then keeps $0.65 \times 0.5 + 0.35 \times 0.2 \approx 40\%$ of the rows. And the test labels must be clean, since
+# against noisy ones MC would score 60%.
+#
+# We use ten-fold cross-validation, which gives [their likelihoods](#Likelihood). Here is one run, with one draw of the noise.
 
 # %%
 X, y = load_binary(DATASET)
@@ -75,23 +102,20 @@ for name, model in {"MC": DummyClassifier(), "NB": NaiveBayes()}.items():
     print(f"{name} on {TITLES[DATASET]}: accuracy {np.mean(predicted == y):.3f}")
 
 # %% [markdown]
-# `uci_runs` repeats this with new folds and new noise, for every set and method. Balance Scale loses its third
-# class, and Hepatitis's six measurements are cut into at most ten bins. We read ten repetitions from the stored run,
-# and check the first by running it again.
+# We stored a hundred such runs for every set and method, each with new folds and new noise. The next cell reads them, and
+# repeats the first as a check.
 
 # %%
-runs = pd.read_csv(RESULTS / "naive-bayes/uci-runs.csv")
-table = uci_table(runs)  # means, deviations, and the published figures
+runs = pd.read_csv(STORED / "uci-runs.csv")
+table = uci_table(runs)  # means, standard deviations, and the published figures
 again = uci_runs(repetitions=1)
 assert np.allclose(again.accuracy, runs.query("repetition == 0").accuracy, atol=0.01)
 
 # %% [markdown]
 # ## Accuracy
-#
-# *CCCN* is NB-CCCN, with our pooled formulas, and *EM* is NB-CCCN-EM. The last table has our pairs formulas.
 
 # %% tags=["hide-input"]
-SHORT = {"MC": "MC", "NB": "NB", "NB-CCCN": "CCCN", EM: "EM"}
+SHORT = {PAIRS: "pairs", CCCN: "CCCN", EM: "EM"}
 clean, noisy = (table.xs(kind, level="labels").unstack(sort=False) for kind in ("clean", "noisy"))
 
 
@@ -100,243 +124,208 @@ def beside(ours, theirs):
     rows = []
     for name in ours.index:
         rows += [ours.loc[name].rename(TITLES[name])]
-        rows += [theirs.loc[name].rename("↳ slides")] * (name in SHOWN)
+        if name in SHOWN:
+            rows += [theirs.loc[name].rename("↳ slides")]
     return pd.DataFrame(rows).rename(columns=SHORT).rename_axis(columns=None)
 
 
 for labels, cells in {"clean": clean, "noisy": noisy}.items():
-    caption = f"Accuracy after training on {labels} labels: our mean, and the slides' figure."
     show_table(
-        beside(cells.accuracy, cells.accuracy_published).drop(columns=PAIRS), caption, digits=3
+        beside(cells.accuracy, cells.accuracy_published.drop(columns=PAIRS)),
+        f"Accuracy after training on {labels} labels: our mean, and the slides' figure. "
+        "CCCN is short for NB-CCCN, and EM for NB-CCCN-EM.",
+        digits=3,
     )
-pairs = pd.DataFrame({"clean": clean.accuracy[PAIRS], "noisy": noisy.accuracy[PAIRS]}).loc[SHOWN]
-show_table(pairs.rename(TITLES).rename_axis(None), "NB-CCCN with our pairs formulas.", digits=3)
-majority = clean.accuracy["MC"]
 assert (clean.accuracy - clean.accuracy_published)["NB"].abs().max() < 0.02
-below = (noisy.accuracy["NB-CCCN"] < majority)[SHOWN]
+below = (noisy.accuracy[CCCN] < clean.accuracy["MC"] - 0.01)[SHOWN]
 assert list(below.index[below]) == ["tic_tac_toe", "hepatitis"]
-assert (noisy.accuracy_published["NB-CCCN"] > majority)[SHOWN].all()
+assert (noisy.accuracy_published[CCCN] > clean.accuracy["MC"])[SHOWN].all()
 
 # %% [markdown]
-# On clean labels NB matches the slides, so the protocol is about right. On their four sets, MC on clean labels
-# is the share of the true majority class, a floor that a useful classifier should clear. **Under noise our NB-CCCN falls below it on
-# Tic-tac-toe and Hepatitis.** Theirs clears it on all four.
+# On clean labels NB matches the slides, so our protocol is close to theirs. A useful classifier should beat always answering the
+# truly commonest class, which is MC in the first table. **Under noise, our NB-CCCN is well below that on Tic-tac-toe and Hepatitis.** Theirs is above it
+# on all four sets.
 #
 # ## Does the correction help?
 
-# %%
-accuracy = runs.pivot(index=["labels", "dataset", "repetition"], columns="method")["accuracy"]
-gain = (
-    (accuracy["NB-CCCN"] - accuracy["NB"]).groupby(["labels", "dataset"]).agg(["mean", half_width])
-)
-
 # %% tags=["hide-input"]
+accuracy = runs.pivot(index=["labels", "dataset", "repetition"], columns="method")["accuracy"]
+gain = (accuracy[CCCN] - accuracy["NB"]).groupby(["labels", "dataset"]).agg(["mean", half_width])
 cells = gain.apply(lambda g: f"{g['mean']:+.3f} ± {g.half_width:.3f}".replace("-", "−"), axis=1)
 show_table(
     cells.unstack("labels")
     .loc[list(UCI_SETS)]
     .rename(TITLES)
     .rename_axis(index=None, columns=None),
-    "Our NB-CCCN's accuracy less NB's. Each 95% interval is over repetitions, and speaks of that set alone.",
+    "Our NB-CCCN's accuracy minus NB's, with a 95% interval over the runs on that set.",
 )
-over_sets = gain["mean"].groupby("labels").agg(["mean", half_width])
+over_sets = gain["mean"]["noisy"].agg(["mean", half_width])
 say(
-    "Over the six sets, with an interval that speaks of other data, the gain under noise is "
-    "{:.3f} ± {:.3f}.".format(*over_sets.loc["noisy"])
+    "Under noise our correction helps on every set, as theirs does on their four. On clean labels ours always costs something, where theirs "
+    "gains on three. The gain under noise varies so much that six sets say little about a seventh: its mean is "
+    "{:.3f} ± {:.3f}, with a 95% interval over the sets.".format(*over_sets)
 )
-assert (gain["mean"] > gain.half_width)["noisy"][SHOWN].all()
+assert (gain["mean"] > gain.half_width)["noisy"].all()
 assert (gain["mean"]["clean"] < 0).all()
-assert over_sets["mean"]["noisy"] < over_sets.half_width["noisy"]
-assert (clean.accuracy_published["NB-CCCN"] > clean.accuracy_published["NB"]).sum() == 3
+assert over_sets["mean"] < over_sets["half_width"]
+assert (clean.accuracy_published[CCCN] > clean.accuracy_published["NB"]).sum() == 3
 
 # %% [markdown]
-# Under noise it helps on each of the slides' four sets, as theirs does. On clean labels ours always costs
-# something, where theirs gains on three. Six sets that differ so much cannot say what a seventh would gain.
-#
 # ## The cells that stay open
 #
-# The slides may have drawn the noise once, and one draw can be lucky. So we drew it a hundred times. A published
-# accuracy is *open* if it is more than 0.02 from our mean, and at most one repetition in twenty gets as far.
-# For NB-CCCN it must be that far from both our formulas, and we count the repetitions of the pooled ones.
-
-# %%
-still_open = open_cells(RESULTS)
-say(f"Of {len(denis.results())} accuracies, {len(still_open)} are open: {name_cells(still_open)}.")
+# A published accuracy may differ from our mean by luck. We call it *open*, or unexplained, if it is over 0.02 away and at most five
+# of our hundred runs get as far. For NB-CCCN, it must be that far from both our versions.
 
 # %% tags=["hide-input"]
-cells = still_open.assign(reached=still_open.reached.map("{:.0%}".format))
-cells.index = [f"{method}, {labels} {TITLES[name]}" for name, labels, method in cells.index]
+still_open = open_cells(STORED.parent)
+close = (table.accuracy - table.accuracy_published).dropna().abs() <= 0.02
+close = close.rename({"MC": "NB"}).groupby("method").agg(["sum", "size"])
+say(
+    "Most of the figures that we can test are within 0.02 of ours: {} of {} for MC and NB, ".format(
+        *close.loc["NB"]
+    )
+    + "and {} of {} for NB-CCCN-EM. ".format(*close.loc[EM])
+    + f"Of all {len(denis.results())} accuracies, {len(still_open)} are open: {name_cells(still_open)}.\n\n"
+    "Here are three guesses at why. A right one should explain every set on which it bears."
+)
+
+# %% [markdown]
+# **First guess: the slides report a single draw of the noise.** Then each noisy figure should look like one of our runs.
+
+# %% tags=["hide-input"]
+away = (noisy.accuracy_published - noisy.accuracy) / noisy.accuracy_sd
+is_reached = accuracy.loc["noisy"].ge(noisy.accuracy_published, level="dataset")
+reached = is_reached.groupby("dataset").sum()
 show_table(
-    cells.rename(columns={"published": "slides"}).sort_index(),
-    "Our mean, and the share of our repetitions that reach the slides' figure. Noisy cells have a hundred repetitions here, so their means differ from those above.",
+    reached.loc[SHOWN, ["NB", PAIRS, CCCN, EM]]
+    .rename(index=TITLES, columns=SHORT)
+    .rename_axis(index=None, columns=None),
+    "How many of our hundred noisy runs are at least as accurate as the slides' figure. The other two sets have no figure to reach.",
+)
+say(
+    f"A lucky draw could explain NB on Ljubljana, which is {away['NB']['breast_cancer_ljubljana']:.1f} standard deviations "
+    f"above our mean. It hardly explains NB on Tic-tac-toe, at {away['NB']['tic_tac_toe']:.1f}. Our main NB-CCCN never reaches theirs. "
+    "And the guess cannot explain the open figures on clean labels, where no noise is drawn."
+)
+assert not reached[CCCN].any()
+assert reached["NB"]["tic_tac_toe"] == 0 < reached["NB"]["breast_cancer_ljubljana"]
+
+# %% [markdown]
+# **Second guess: they cut measurements into eight or nine bins of equal width.** Naive Bayes counts values, so a measurement such as age
+# must be cut into ranges. We use ten that hold equally many rows. Only Hepatitis has measurements, so the other five sets cannot change.
+
+# %% tags=["hide-input"]
+guesses = pd.read_csv(STORED / "guesses.csv", index_col=["guess", "dataset", "labels", "method"])
+versions = {"ours": table, "8 bins": guesses.loc["8 bins"], "9 bins": guesses.loc["9 bins"]}
+hepatitis = pd.concat({name: each.loc["hepatitis"] for name, each in versions.items()})
+found = hepatitis.accuracy.xs(CCCN, level="method").unstack(sort=False)
+found.loc["slides"] = table.accuracy_published["hepatitis"].xs(CCCN, level="method")
+fits = hepatitis.likelihood.xs(("clean", "NB"), level=["labels", "method"])
+fits["slides"] = clean.likelihood_published["NB"]["hepatitis"]
+show_table(
+    found.assign(likelihood=fits.map("{:.0f}".format).str.replace("-", "−")).rename_axis(
+        columns=None
+    ),
+    "Hepatitis with other bins: NB-CCCN's accuracy on clean and on noisy labels, and NB's log-likelihood (explained below) on clean ones.",
     digits=3,
 )
-close = (table.accuracy - table.accuracy_published).dropna().abs() <= 0.02
-close = close.rename({"MC": "MC and NB", "NB": "MC and NB"}).groupby("method").agg(["sum", "size"])
-readings = pd.read_csv(RESULTS / "naive-bayes/readings.csv", index_col=["dataset", "method"])
-say(
-    f"The pairs formulas vary more, and reach noisy Tic-tac-toe in {readings.reached['tic_tac_toe'][PAIRS]:.0%} of the draws. "
-    "Within 0.02 of the slides in the accuracy tables above: "
-    + "; ".join("{} of {} cells for {}".format(*close.loc[m], m) for m in ("MC and NB", EM))
-    + "."
+assert fits["9 bins"] < fits["slides"] < fits["8 bins"]
+assert (found.loc["slides"] - found.drop("slides")).min(axis=None) > 0.05
+
+# %% [markdown]
+# The published likelihood lies between those of eight bins and nine, so their bins were probably much like these. But NB-CCCN's accuracy barely moves.
+#
+# **Third guess: their formulas pool the pairs of attributes in another way.** Each pair gives an estimate in the form of a fraction.
+# We tried adding up all the numerators and all the denominators, and dividing once.
+
+# %% tags=["hide-input"]
+summed = guesses.loc["summed"].xs(CCCN, level="method").unstack(sort=False)
+show_table(
+    beside(summed.accuracy, summed.accuracy_published),
+    "Accuracy of NB-CCCN with the summed fractions, on clean and on noisy labels.",
+    digits=3,
 )
+short = summed.accuracy_published - summed.accuracy
+assert abs(short["clean"]["hepatitis"]) < 0.005
+assert short["noisy"][SHOWN[1:]].min() > 0.15
+readings = pd.read_csv(STORED / "readings.csv", index_col=["dataset", "method"])
 others = readings[["noisy_test", "equal_priors", "on_training"]].sub(readings.published, axis=0)
-assert (
-    others.loc[still_open.xs("noisy", level="labels").index].xs("NB-CCCN", level=1).max(axis=None)
-    < -0.02
-)
 assert (others.xs("NB", level="method").abs().max() > 0.02).all()
-assert others.xs("NB", level="method").abs().max().idxmin() == "equal_priors"
 miss = (readings.accuracy - readings.published).abs().unstack()
 assert (miss["hard EM"] > miss[EM]).all()
 
 # %% [markdown]
-# We tried other readings of the protocol: noisy test labels, equal priors, and testing on the training rows. None
-# closes NB-CCCN's noisy cells, and none fits NB on all four sets, though equal priors come nearest.
-# An EM that gives each row a single class, as the
-# slides' wording allows, is further from their figures than ours. (`results/naive-bayes/readings.csv` has them all.)
+# That matches clean Hepatitis almost exactly, but falls far short on three of the four noisy sets. So we adopt none of the guesses.
 #
-# ## Two leads
-#
-# **Their NB-CCCN may nearly always answer the majority class.** The slides print the rates that it estimated.
-# The share of the label 1 is $s = \eta^0 + (1 - \eta^0 - \eta^1)\,p$. We know what $s$ to expect, so those rates
-# imply a prior $p$, the share of true 1s. We also impose them on our model, to see how such a classifier behaves.
-
-# %%
-theirs = denis.results().xs(("noisy", "NB-CCCN"), level=["labels", "method"])
-lead = {}
-for name in SHOWN:
-    X, y = load_binary(name)
-    eta0, eta1 = theirs.loc[name, ["eta0", "eta1"]]
-    s = denis.RATES[0] + (1 - sum(denis.RATES)) * y.mean()
-    model = CCCNNaiveBayes(known_rates=(eta0, eta1))
-    draws = (noise.cccn(y, denis.RATES, seed) for seed in range(DRAWS))
-    predicted = np.array([cross_val_predict(model, X, given, cv=folds) for given in draws])
-    lead[name] = (s - eta0) / (1 - eta0 - eta1), predicted.mean(), (predicted == y).mean()
-
-# %% tags=["hide-input"]
-lead = pd.DataFrame(lead, index=["prior", "says 1", "ours"]).T
-lead["slides"] = noisy.accuracy_published["NB-CCCN"]
-show_table(
-    lead.rename(TITLES),
-    f"A classifier with the slides' estimated rates, over {DRAWS} draws of the noise: the prior that they imply, how often it says 1, and its accuracy beside theirs.",
-    digits=3,
-)
-assert lead["prior"].drop("house_votes").min() > 0.9
-assert abs(lead["prior"]["house_votes"] - majority["house_votes"]) < 0.05
-assert lead["says 1"].drop("house_votes").min() > 0.8
-assert (lead.slides - lead.ours).drop("house_votes").between(0, 0.05).all()
-
-# %% [markdown]
-# On Votes the implied prior is about right. On the three open sets it is near 1, or even above. Such a
-# classifier mostly answers 1, and scores a little under the published figure. So those figures
-# may owe more to the majority class than to a better estimator. This is a lead and not a proof: their draw had
-# an $s$ of its own, which moves the implied prior a good deal, and their formulas may treat the prior differently.
-#
-# **Two of NB's cells may have had milder noise.** We found this one *after the fact*, by looking for rates that
-# fit, so it is weak evidence.
-
-# %%
-milder = uci_table(
-    uci_runs(SHOWN, DRAWS, methods=["NB"], rates=(0.1, 0.4)).query("labels == 'noisy'")
-)
-
-# %% tags=["hide-input"]
-milder = milder.droplevel(["labels", "method"])
-cells = {
-    "(0.2, 0.5)": readings.accuracy.xs("NB", level="method"),
-    "(0.1, 0.4)": milder.accuracy,
-    "deviation": milder.accuracy_sd,
-    "slides": milder.accuracy_published,
-}
-show_table(
-    pd.DataFrame(cells).rename(TITLES).rename_axis(None),
-    f"NB's accuracy under the stated rates, and under milder ones with its standard deviation over {DRAWS} draws.",
-    digits=3,
-)
-stated, mild = ((cells[key] - cells["slides"]).abs() for key in ("(0.2, 0.5)", "(0.1, 0.4)"))
-assert mild[["tic_tac_toe", "breast_cancer_ljubljana"]].max() < 0.02
-assert (mild > 2 * stated)[["house_votes", "hepatitis"]].all()
-
-# %% [markdown]
-# The milder rates fit Tic-tac-toe and Ljubljana, and move away on Votes and
-# Hepatitis. Neither pair explains all four.
+# Other protocols fail too. If we test against noisy labels, or on the training rows, or take the two classes as equally common, NB
+# misses the slides on at least one set. And an EM that gives each row a single class, in place of a probability for each, is further from the slides than ours.
 #
 # ## Likelihood
 #
-# The slides also give the *log-likelihood* of the training rows: the sum of $\log \hat P(x, \text{label})$ over them. With
-# natural logarithms, its unit is the *nat*. Nearly all of it comes from the attributes, so a match to within 1% would prove nothing. We
-# compare gaps in nats with the standard deviation over draws of the noise. As a control, we toss a coin for every label.
-
-# %%
-sets = [name for name in SHOWN if name != "hepatitis"]
-coins = uci_runs(sets, 5, methods=["NB", EM], rates=(0.5, 0.5)).query("labels == 'noisy'")
-gap = pd.concat({"real": table, "coins": uci_table(coins)}).eval(
-    "likelihood - likelihood_published"
-)
+# The slides also give each model's **log-likelihood**: the logarithm of the probability that it gives to its training rows and their labels.
+# Nearer to 0 is a better fit.
 
 # %% tags=["hide-input"]
-gaps = gap["real"].unstack("labels").loc[gap["coins"].droplevel("labels").index]
-gaps["coins"] = gap["coins"].droplevel("labels")
-gaps["deviation"] = table.likelihood_sd.xs("noisy", level="labels")
-gaps = gaps.rename_axis(columns=None)
-within = gaps[["clean", "noisy", "coins"]].abs().le(2 * gaps.deviation, axis=0).sum()
-apart = gap["real"].xs("NB-CCCN", level="method").loc[sets].abs()
-show_table(
-    gaps.set_axis([f"{SHORT[method]}, {TITLES[name]}" for name, method in gaps.index]),
-    "Our log-likelihood less the slides', in nats. The coins are compared with the slides' noisy figure.",
-    digits=1,
-)
-change = (table.xs(EM, level="method") - table.xs("NB-CCCN", level="method")).loc[SHOWN]
-bins = pd.read_csv(RESULTS / "naive-bayes/hepatitis-bins.csv").likelihood
+comparable = [name for name in SHOWN if name != "hepatitis"]
+for labels, cells in {"clean": clean, "noisy": noisy}.items():
+    both = beside(cells.likelihood.loc[SHOWN], cells.likelihood_published)[["NB", "CCCN", "EM"]]
+    show_table(
+        both.map(lambda value: f"−{-value:.0f}"),
+        f"Log-likelihood with {labels} labels: our mean, and the slides' figure.",
+    )
+coins = uci_runs(comparable, 5, methods=["NB", EM], rates=(0.5, 0.5))
+coins = uci_table(coins).xs("noisy", level="labels").unstack(sort=False)
+tolerance = 2 * noisy.likelihood_sd.loc[comparable, ["NB", EM]]
+gaps = {
+    name: (cells.likelihood - cells.likelihood_published).loc[comparable, ["NB", EM]].abs()
+    for name, cells in {"clean": clean, "noisy": noisy, "coins": coins}.items()
+}
+matches = {name: (gap <= tolerance).sum().sum() for name, gap in gaps.items()}
+change = (table.xs(EM, level="method") - table.xs(CCCN, level="method")).loc[SHOWN]
 say(
-    f"Within two deviations are {within.clean} of {len(gaps)} clean cells, {within.noisy} noisy ones, and "
-    f"{within.coins} with coins. Hepatitis is left out, as its bins are unknown: the choice moves the figure by "
-    f"{np.ptp(bins):.0f} nats. Our NB-CCCN is {apart.min():.0f} to {apart.max():.0f} nats from theirs.\n\n"
-    f"In the {len(change)} published settings, EM raises our NB-CCCN's likelihood in {(change.likelihood > 0).sum()} "
-    f"and lowers its accuracy in {(change.accuracy < -1e-6).sum()}; in the slides, "
+    "Except on Hepatitis those numbers look close, but they would with any labels, since they come mostly from the attributes. So we ask for more: a *match* "
+    "must be within two standard deviations of our noisy runs. We leave out Hepatitis, whose bins we do not know, and NB-CCCN, whose formulas we do not.\n\n"
+    f"Most of the rest match: {matches['clean']} of {tolerance.size} on clean labels, and {matches['noisy']} on noisy ones. "
+    f"That is not automatic. If we replace every label by a coin toss, the noisy figures match in only {matches['coins']}.\n\n"
+    "A better fit need not classify better, since the two groups that fit best need not be the true classes. "
+    f"On four sets with two kinds of labels, EM raises our NB-CCCN's likelihood {(change.likelihood > 0).sum()} times out of {len(change)}, "
+    f"and lowers its accuracy {(change.accuracy < -1e-6).sum()} times. In the slides, those counts are "
     f"{(change.likelihood_published > 0).sum()} and {(change.accuracy_published < 0).sum()}."
 )
-assert (gaps.coins / noisy.likelihood_published.stack()).dropna().abs().median() < 0.01
-assert within.coins < len(gaps) / 2 < within.noisy
-assert set(gaps.index[gaps.noisy.abs() > 2 * gaps.deviation].get_level_values(0)) == {"tic_tac_toe"}
+assert (gaps["coins"] / noisy.likelihood_published).abs().median(axis=None) < 0.01
+assert matches["coins"] < tolerance.size / 2 < min(matches["clean"], matches["noisy"])
 
 # %% [markdown]
-# The real labels mostly pass, and the coins fail. The misses are on noisy Tic-tac-toe, where the accuracies are
-# open too. And a likelier model need not classify better, because the two classes that it finds need not be the true ones.
-#
 # ## Estimated rates
 
 
 # %% tags=["hide-input"]
 def pair(cells, suffix=""):
-    eta0, eta1 = (cells[f"eta{k}{suffix}"][["NB-CCCN", EM]].map("{:.2f}".format) for k in (0, 1))
+    eta0, eta1 = (cells[f"eta{k}{suffix}"][[CCCN, EM]].map("{:.2f}".format) for k in (0, 1))
     return eta0 + ", " + eta1
 
 
 for labels, cells, truth in [("clean", clean, (0, 0)), ("noisy", noisy, denis.RATES)]:
     caption = f"Estimated η⁰, η¹ on {labels} labels, where the truth is {truth}."
     show_table(beside(pair(cells), pair(cells, "_published")), caption)
-cells = table.dropna(subset="eta0_published")
-apart = np.maximum(*((cells[f"eta{k}"] - cells[f"eta{k}_published"]).abs() for k in (0, 1)))
-close = (apart <= 0.1).groupby("method").agg(["sum", "size"])
+close = (rates_apart(table) <= 0.1).groupby("method").agg(["sum", "size"])
+misses = misses_the_rates(table)
 say(
-    "Within 0.1 of the slides: "
-    + "; ".join("{} of our {} pairs for {}".format(*close.loc[m], m) for m in ("NB-CCCN", EM))
-    + "."
+    "**The rates often go wrong.** No label was changed in the first table, yet both we and the slides find noise there. "
+    f"In the second, our EM misses a true rate by over 0.1 on {misses.sum()} of {len(misses)} sets.\n\n"
+    "Both our rates are within 0.1 of the slides' in {} of {} cases for EM, ".format(*close.loc[EM])
+    + f"and in {close['sum'][CCCN]} for NB-CCCN. On clean labels we accept them in either order, since nothing there says which class "
+    "the slides call 0. On Votes, EM's published rates are ours reversed."
 )
 votes = clean.loc["house_votes"].xs(EM, level="method")
 assert np.allclose(votes[["eta0", "eta1"]], votes[["eta1_published", "eta0_published"]], atol=0.02)
 
 # %% [markdown]
-# Nothing was flipped in the first table, yet we and the slides both find noise there. (On clean Votes, EM's
-# published pair is ours reversed, so they may number those classes the other way round.)
-#
 # ## Where independence fails
 #
-# Is that due to dependence, or to small samples? To separate the two, take twenty copies of each data set, each
-# with noise of its own. Then shuffle each column within each true class. That keeps every attribute's distribution
-# in each class, and makes the attributes independent.
+# Are the rates wrong because the attributes depend on each other, or because the sets are small? To rule out size, we stack twenty copies of each
+# set, each with noise of its own. To remove dependence, we then shuffle each column among the rows of each true class. A class keeps the same
+# values in each column, but they no longer go together.
 
 # %%
 rates = independence(UCI_SETS, draws=5, copies=20).groupby(["attributes", "dataset"]).mean()
@@ -355,7 +344,7 @@ ax.set(xlabel="estimated η⁰", ylabel="estimated η¹", xlim=(-0.02, 0.5), yli
 ax.legend(loc="lower right", markerscale=0.8, fontsize=9)
 show(
     figure,
-    "EM's mean estimates over five draws of the noise. Once the attributes are independent, all six land on the truth.",
+    "NB-CCCN-EM's mean estimates over five draws of the noise. Once the attributes are independent, all six land on the truth.",
     "The shuffled estimates sit on the true rates. The others are too high on Tic-tac-toe, Hepatitis and Ljubljana, and too low on Balance Scale.",
 )
 assert np.allclose(shuffled, denis.RATES, atol=0.03)
@@ -368,25 +357,23 @@ assert loss[["house_votes", "breast_cancer_wisconsin"]].max() < 0.03
 assert loss[["tic_tac_toe", "balance_scale"]].min() > 0.1
 
 # %% [markdown]
-# So the cause is dependence. The method reads [covariance as noise](07_identifiability.ipynb#Noise-creates-covariance),
-# and can err either way.
+# So the cause is dependence. Among rows with one label, the method expects independent attributes. If two still go together, it concludes that
+# [the label covers a mixture of both classes](07_identifiability.ipynb#Noise-creates-covariance), and so that there is noise. That can err either way.
 #
-# **Tic-tac-toe** lists the final boards of the game. The rules tie the squares together, whoever wins. The estimator
-# finds two groups of boards that account for this, and they have little to do with the winner. The label is then
-# nearly useless for telling the groups apart, which the model can only express as $\eta^0 + \eta^1$ near 1.
+# **Too much noise: Tic-tac-toe.** Its attributes are the nine squares, which the rules of the game tie together whoever wins. The method
+# finds two groups of boards that explain those ties, and takes them for the classes. The winner has little to do with those groups, so the
+# label looks like a coin toss. That is what $\eta^0 + \eta^1$ near 1 means.
 #
-# **Balance Scale** lists two weights and two distances, and the class is the side that goes down. If the scale tips
-# right although the right weight is light, its distance must be long. This *negative* covariance within a class
-# cancels the positive one that noise creates. The estimator sees too little noise.
+# **Too little: Balance Scale.** Its attributes are the weight on each side and its distance from the pivot. If the scale tips
+# right although the right weight is light, that weight must be far out. So within a class, weight and distance go in *opposite* directions. Mixing in the
+# other class makes them go in the *same* direction. The two effects cancel, and the method sees almost no noise.
 #
 # ## What it means
 #
 # The method looks for the two groups that best explain how the attributes go together. Where those groups are the
 # classes, as on Votes and Wisconsin, very noisy labels cost almost nothing. Where they are not, it fails, and more
-# rows do not help. Its rates measure noise and dependence together, so do not read them as an audit of the labels.
-# A few [trusted rows](17_both_papers.ipynb) are the way to find out which case is yours.
-#
-# `irbl reproduce naive-bayes --out results` writes the full tables, with deviations and NB-CCCN's likelihoods.
+# rows do not help. Its rates measure noise and dependence together, so do not read them as a count of wrong labels.
+# To learn which case is yours, [check a few labels](17_both_papers.ipynb).
 #
 # ## Exercise
 #
@@ -405,8 +392,8 @@ def exercise():
     assert after.sum() > 2 * before.sum()
     say(
         "The rates go from ({:.2f}, {:.2f}) to ({:.2f}, {:.2f}). ".format(*before, *after)
-        + "The copies covary within each class, and the model has one explanation for covariance: a hidden class. So "
-        "its classes drift toward the high and low values of that column, and the labels that disagree count as noise."
+        + "The copies go together within each class, which the model can only explain by a mixture of classes. So "
+        "its two classes become the high and the low values of that column, and the labels that disagree count as noise."
     )
     print("The library warns:", caught[-1].message)
     return {
