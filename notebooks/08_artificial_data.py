@@ -82,7 +82,7 @@ show_table(
 #
 # The *excess* is a method's risk less that of the Bayes classifier. We say that a fit *fails outright* if its
 # excess is above 20 percentage points. Such fits are rare but dominate the mean, so a few hundred targets would give a lucky
-# or an unlucky figure. The stored run repeats the cells above on many more.
+# or an unlucky figure. The stored run (`irbl benchmark naive-bayes`) repeats the cells above on many more.
 
 # %%
 many = pd.read_csv(RESULTS / "benchmark-naive-bayes/risk.csv", index_col="method")
@@ -195,8 +195,6 @@ say(
 # When the attributes really are independent and neither class is very rare, the slides' claim holds: a modest
 # sample with very noisy labels gives nearly the best possible classifier. NB-UNL is not far behind, so most of the
 # information is in the attributes. The labels mainly say which class is which.
-#
-# `irbl reproduce naive-bayes --out results` writes the curves, and `irbl benchmark naive-bayes` the table.
 #
 # ## Exercise
 #

@@ -191,8 +191,7 @@ assert np.ptp(accuracy["relabel"]) == 0
 # | the learner has epochs, and your method keeps no `final_estimator_` | a warning says that it gets no [best-epoch score](04_figure1.ipynb) |
 # | another run is using the folder | the second is refused |
 #
-# The runner sees a change in your own functions and classes, in the settings that they read, and in the helpers that they
-# call in your other modules. It does not see one in an installed package.
+# The runner sees most edits to your own code, [but not all](../book/running.md#After-an-upgrade).
 #
 # ## More cores, or a cluster
 #

@@ -94,7 +94,7 @@ def gain(runs, method, score="accuracy"):
 # ## The map
 #
 # Choose your learner, and find your noise and your trusted share. The cell names the method with the best mean, and its gain.
-# The best of several means is a little too hopeful, so then choose that method alone, and see what it costs if you are wrong about the noise.
+# The best of several means is a little too hopeful. Then pick that method in the menu, to see how it does under the other noises.
 
 # %% tags=["hide-input"]
 METHODS = ["mixed", "irbl", "glc", "auto", "irbl2", "k_pdr", "self_training"]
@@ -217,7 +217,7 @@ expect(list(spread.idxmin()) == ["irbl", "irbl", "glc", "glc"], "GLC is the stea
 #
 # ## Why the learner matters
 #
-# A method can hope to win back no more than *correct* labels would add. A **learning curve** shows how much that is: it is
+# Wrong labels can hardly add more than *correct* ones would. A **learning curve** shows how much that is: it is
 # the accuracy against the number of training rows. We draw it on one set, with correct labels and with a fifth of them wrong.
 
 # %%
@@ -295,7 +295,7 @@ for name in TREES:
     expect(harm[name].points > harm["logistic"].points, "trees have more to lose")
 
 # %% [markdown]
-# A well-trained linear model is limited by its shape. A tenth of the rows nearly fills it, so little is left to win, and random errors largely average out.
+# A linear model has few coefficients. A tenth of the rows nearly settles them, so little is left to win, and random errors largely average out.
 # Trees keep gaining from rows, and they also learn the errors: more to win, and more to lose. The paper's learner has the steepest
 # curve for another reason: on few rows, its twenty epochs are very few steps.
 #
@@ -317,7 +317,7 @@ expect(behind(mixing.loc["one-sided", CONVERGED]).all(), "mixing loses by one-si
 # %% [markdown]
 # With 5% wrong it gains with every learner. With any but the paper's, it loses by one-sided noise, and heavily by coin tosses.
 #
-# [The IRBL authors later proposed](../book/bibliography.md#The-two-papers) two methods for trusted rows that are no fair sample.
+# [The IRBL authors later proposed](../book/bibliography.md#The-two-papers) two methods for when the trusted rows are not a fair sample.
 # **IRBL2** multiplies IRBL's weight by how much a row resembles the trusted ones. **K-PDR** uses only that resemblance, judged among
 # the rows with the same label. **Self-training** throws the untrusted labels away, and lets the trusted-only model label their rows.
 
@@ -468,7 +468,8 @@ for name, result in ranked.items():
 firsts = pd.DataFrame({name: first_ranked(runs) for name, runs in stored.items()}).map(label)
 show_table(
     firsts.rename(index=str.upper, columns=TITLES),
-    "Ours: of the paper's methods but RLL, the one that ranks first under each of its noises.",
+    "Ours: which of trusted-only, mixed, IRBL and GLC ranks first under each of the paper's noises. "
+    "NNAR has only its two mild levels here, which favours mixing.",
     wrap=True,
 )
 for name in CONVERGED:

@@ -164,7 +164,7 @@ assert parts.iloc[2, 0].points > 0.75 * parts.iloc[1, 0].points
 # ## With trees
 #
 # The argument took a mean over the labels that rows at one $x$ might have. A linear model takes such a mean, since each of its few
-# coefficients answers to many rows. A deep tree does not: it gives a few rows a leaf of their own, and there the labels that survive
+# coefficients is fitted to many rows. A deep tree does not: it gives a few rows a leaf of their own, and there the labels that survive
 # the weighting decide. So with a forest the prediction should fail, and IRBL should follow the quality of the labels. We take
 # the runs of [the last chapter](13_converged.ipynb), in which the logistic regression tunes its penalty.
 
@@ -202,12 +202,12 @@ expect(all(abs(each.points) < 1.5 for each in worth["logistic"]), "a linear mode
 
 # %% [markdown]
 # With a forest, good labels are worth several points to IRBL. The same dependence makes it lose by coin tosses: a wrong label
-# that keeps a small weight can still win its leaf.
+# that keeps a small weight can still decide its leaf.
 #
 # ## Calibration, and a cap
 #
 # The paper says that IRBL needs no tuning. We change its two choices: no calibration, or a smooth *sigmoid* curve in place of the
-# isotonic staircase; and a cap of 2 or 1 on the weights.
+# isotonic staircase; and a cap of 2 or 1 (*capped*) on the weights.
 
 # %%
 changes = [(variant, "irbl") for variant in ("uncalibrated", "sigmoid", "cap 2", "cap 1")]
@@ -231,7 +231,7 @@ expect(not with_forest.ahead, "a cap does not help the forest")
 
 # %% [markdown]
 # Calibration is essential with the paper's learner, and makes no clear difference with the logistic regression. Under NCAR, a cap of 1 helps both,
-# unless the labels are coin tosses; under one-sided noise or a rule, it does nothing clear. It breaks the cancellation, and so lets the untrusted labels speak. In a forest they speak already, and a cap does not help.
+# unless the labels are coin tosses; under one-sided noise or a rule, it does nothing clear. With a cap the labels no longer cancel, so good ones can help. A forest uses them anyway, and gains nothing from a cap.
 #
 # ## Concept drift
 #
@@ -261,7 +261,7 @@ expect(ahead(by_rule) == [[True, False, False, False]], "a rule favours IRBL wit
 #
 # ## Missing labels
 #
-# The paper presents its setting as an heir of *semi-supervised* learning, in which the untrusted rows have no label at all. Its algorithm has no weight for
+# The paper presents its setting as an extension of *semi-supervised* learning, in which the untrusted rows have no label at all. Its algorithm has no weight for
 # such a row, and the library's `IRBL` leaves it out. But if labels cancel, any will do: give each row a coin toss. That is NCAR at
 # $q = 0$, which [the last chapter](13_converged.ipynb) ran. The coin is our reading; the paper gives no recipe.
 

@@ -141,19 +141,17 @@ songs = songs.rename(index="{:.0%}".format, columns=label).rename(columns={"Auto
 show_table(songs.rename_axis(None), "Accuracy (%) with boosting on music, by trusted share.", 1)
 
 # %% [markdown]
-# Tuning matters. scikit-learn's default penalty is too strong for a few rows of text. So an untuned logistic regression is a weak
-# baseline, and nearly every lead over it is larger.
+# Tune your baseline: scikit-learn's default penalty is too strong for a few rows of text, and makes nearly every lead look larger.
 
 # %% tags=["hide-input"]
 untuned = leads(read_runs("results/real-noise"))[gains["logistic"].columns]
-show_gains(untuned, "an untuned logistic regression, over five seeds")
 assert (means(gains["logistic"]) >= means(untuned)).sum(axis=None) <= 1
 
 # %% [markdown]
 # ## The audit
 #
 # Those methods see one label a row. [The audit](10_own_data.ipynb) also sees the old label of each checked
-# row, and has better features: n-grams of words and of letters. On the five sets of text its learner is
+# row, and has better features: short runs of words and of letters. On the five sets of text its learner is
 # a logistic regression, and on `music` it adds trees; its rivals here have the logistic regression alone. In `irbl benchmark rounds`, a random tenth of
 # the training rows is verified. The **AUROC** is the probability that a wrong label ranks above a right one
 # among the suspects. We compare with [cleanlab](https://github.com/cleanlab/cleanlab), a library for finding
@@ -182,7 +180,7 @@ def gap(first, second):
 source = f"Means over {quality['seed'].nunique()} seeds, from the stored run."
 show_table(
     with_mean({"cleanlab": plain.cleanlab_auroc, "audit": plain.auroc, "embedded": embedded.auroc}),
-    f"AUROC (%). Embedded is the audit with the sentence embeddings of all-MiniLM-L6-v2. {source}",
+    f"AUROC (%). Embedded is the audit with further columns, computed from each text by the language model all-MiniLM-L6-v2. {source}",
     1,
 )
 models = {"trusted": plain.trusted, "audit": plain.accuracy, "embedded": embedded.accuracy}

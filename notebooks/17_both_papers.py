@@ -209,8 +209,8 @@ assert close[["artificial", "breast_cancer_wisconsin"]].min() > -0.01
 # %% [markdown]
 # On artificial data, where the assumption is true, it is worth a large trusted set. So it is on Wisconsin, though
 # there IRBL comes close with few rows. On Ljubljana the intervals are too wide to say. On the other four sets, a
-# handful of trusted rows does as well. Where the assumption holds, GLC is within a point by 20 rows, but that is no
-# counter-example: around naive Bayes it refits the model by EM, and so leans on the same assumption.
+# handful of trusted rows does as well. GLC needs few rows even where the assumption holds, but only because it
+# makes that assumption too: it refits naive Bayes by EM.
 #
 # ## Do both together beat either?
 #
@@ -247,13 +247,11 @@ assert (most["irbl-logistic"] - most["clean"])[["house_votes", "tic_tac_toe"]].m
 #
 # ## What it means
 #
-# The assumption has no fixed price. Where it holds, it replaces a large trusted set. Where it does not, a few
+# Where the assumption holds, it replaces a large trusted set. Where it does not, a few
 # checked labels do as well. Trusted rows also protect EM from exchanging the classes, so use them if you have them.
 # But EM counts every row equally, and when the model is wrong the many untrusted rows outvote the few trusted ones.
 # With these learners, IRBL lets the trusted rows decide. It is also free to use a better classifier: on Votes and Tic-tac-toe, IRBL with
 # logistic regression ends above naive Bayes with every label clean.
-#
-# `irbl reproduce both-papers --out results` writes the curves and the table of trusted rows needed.
 #
 # ## Exercise
 #

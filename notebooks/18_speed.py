@@ -75,7 +75,7 @@ if DEFAULTS:
 #
 # Next, all of Table 2 for one seed. Our times include everything: reading the files, starting workers,
 # calibrating, scoring each pass, and saving the results. PyTorch's is *extrapolated*: its time for a
-# sample of steps on each set, multiplied by the steps in the grid, and nothing else.
+# sample of steps on each set, multiplied by the steps in the grid, with no fit shared.
 
 # %%
 saving = grid.loc["PyTorch loop, extrapolated", "cpu"] / grid.loc["one job", "cpu"]
@@ -120,23 +120,10 @@ assert bytes_per_row.max() < 1.5 * bytes_per_row.min()
 assert growth.loc["hiva", "peak_mb"] < 2000
 
 # %% [markdown]
-# ## Where the time went
+# ## Why it is fast
 #
-# - **No interpreter in the loop.** PyTorch spends nearly all of so small a step on bookkeeping.
-#   Our whole fit, shuffles included, is one compiled call.
-# - **One output, not two.** Only the difference of the layer's two outputs decides anything, so only
-#   that is trained. A test checks that `TorchClassifier` reaches the same weights.
-# - **Prefetching.** Shuffled rows come slowly from memory, so the compiled loop asks for the next batch while
-#   it works on this one.
-# - **Shared work.** The split, the scaling, the trusted rows and the clean model are made once for each
-#   data set and seed. No fit is made twice: GLC's model of the untrusted labels is also the untrusted-only
-#   method, though the PyTorch figure counts both. All twenty passes are scored by one matrix product.
-# - **Lean calibration.** IRBL's ten isotonic fits call SciPy directly. A test checks them against
-#   scikit-learn's `CalibratedClassifierCV`.
-# - **Even load.** Each worker has one thread, and the large sets go first.
-#
-# What remains on the large sets is mostly the time to read their rows from memory, and on the small
-# ones, scikit-learn's checks of the input.
+# PyTorch spends nearly all of so small a step on bookkeeping, while our whole fit is one compiled call. And the methods of a grid share
+# every fit that they have in common. What remains is mostly the time to read rows from memory, and scikit-learn's checks of the input.
 #
 # ## Exercise
 #

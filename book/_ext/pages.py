@@ -18,6 +18,7 @@ DATE = (2026, 1, 1, 0, 0, 0)  # of every file: jupytext refuses a notebook newer
 ARCHIVED = [
     *(f"tests/release/**/*.{kind}" for kind in ("csv", "json", "sqlite", "txt")),
     *("LICENSE", "Makefile", "README.md", "CITATION.cff", "pyproject.toml", "requirements.txt"),
+    "CONTRIBUTING.md",
     *("_config.yml", "_toc.yml", "notebooks/[0-9][0-9]*.py", "notebooks/[0-9][0-9]*.ipynb"),
     "irbl_lib/**/*.*",
     *(f"notebooks/results/**/*.{kind}" for kind in ("csv", "json", "png")),

@@ -1,4 +1,8 @@
-"""Calibrated probabilities, for IRBL's two models."""
+"""Calibrated probabilities, for IRBL's two models.
+
+A grid makes ten calibrations for every IRBL, so they call SciPy directly, without the overhead of
+scikit-learn's ``CalibratedClassifierCV``. A test checks that the two agree.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass

@@ -23,6 +23,7 @@ class BiqualityKFold(BaseCrossValidator):
     The splitter holds the mask, as ``PredefinedSplit`` holds its folds, so it works with
     metadata routing on or off. It suits only the rows that the mask describes, in their order.
     Another number of rows is an error, and so is another index if both are pandas objects.
+    So it serves as ``cv`` in ``GridSearchCV``, but not inside another cross-validation.
 
     Parameters
     ----------

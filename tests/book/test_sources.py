@@ -76,6 +76,13 @@ def test_links_lead_to_files_and_sections_that_jupyterlab_can_open(path):
             assert section in headings_as_jupyterlab_names_them(target)
 
 
+@pytest.mark.parametrize("chapter", CHAPTERS)
+def test_a_chapter_opens_with_its_aim_its_needs_and_its_time(chapter):
+    opening = jupytext.read(ROOT / f"notebooks/{chapter}.py").cells[0].source
+    parts = r"\*\*You will be able to\*\*.+\*\*You need\*\*.+\*\*It takes\*\* about \d+ minutes"
+    assert re.search(parts, opening, re.S)
+
+
 def test_the_readmes_example_runs_without_the_heavy_packages():
     example = re.search(r"```python\n(.*?)```", (ROOT / "README.md").read_text("utf-8"), re.S)[1]
     heavy = "import sys; print(*{'torch', 'numba', 'matplotlib'} & set(sys.modules))"
