@@ -11,8 +11,7 @@
 #
 # We want a classifier that is good under the trusted concept, and most of our labels follow
 # another. How can those labels be made to count? The paper's answer is to *weight* them: **IRBL**,
-# importance reweighting for biquality learning. (Our text of it is in French; there is
-# [an English version](../book/bibliography.md#The-two-papers).)
+# importance reweighting for biquality learning. ([It has an English version](../book/bibliography.md#The-two-papers).)
 #
 # > **You will be able to** derive IRBL's weights, and write IRBL and its two rivals in a few lines.
 # > **You need** [biquality data](01_biquality.ipynb), and expectations. **It takes** about 45 minutes.

@@ -102,7 +102,7 @@ assert list(printed.columns[(printed.mean() - nodet.TABLE2_LAST_ROW).abs() > 0.0
 #
 # ## Like for like
 #
-# Our full run is stored, and `make reproduce STUDIES=table2` rebuilds it. The fresh run above must agree with it.
+# The fresh run above must agree with our full run, which is stored.
 # A mean depends on the sets in it, so we do not aim at the printed table. We compare with the authors' results
 # on [the sets that we ran](03_table1.ipynb), under their score.
 

@@ -100,11 +100,11 @@ for learner in LEARNERS:
 
 # %% [markdown]
 # Leave `SETS` out of the call to take every set at hand; the command `irbl data` downloads the others. Fits are reused
-# only with the package versions that made them, which are those of `requirements.txt`. With others, the line above says so.
+# only with the package versions that made them, which are those of `requirements.txt`.
 #
 # The other grids are named by their folders in the same way: `"table2"` for
 # [the IRBL paper's table](05_table2.ipynb), `"figure1"`, `"why-irbl/ablation-sgd"`, `"many-classes/logistic"` or
-# `"real-noise/logistic"`. A name that is not whole gets the choices as its error.
+# `"real-noise/logistic"`.
 #
 # ## The result
 #
@@ -174,7 +174,7 @@ show_table(
 assert np.ptp(accuracy["relabel"]) == 0
 
 # %% [markdown]
-# `Relabel` never reads an untrusted label, so their quality makes no difference to it.
+# `Relabel` never reads an untrusted label, so their quality makes no difference.
 #
 # ## A long run
 #
@@ -204,9 +204,8 @@ assert np.ptp(accuracy["relabel"]) == 0
 # irbl reproduce table2 --out results --scheduler tcp://SCHEDULER:8786
 # ```
 #
-# In Python, that is `run_grid(grid, folder, scheduler="tcp://SCHEDULER:8786")`. Each worker is sent
-# the data once, and needs no shared disk. If one dies, its cells run on the others. Every fit is
-# seeded by its cell alone, so the scores do not depend on where it ran. Dask runs whatever code it is
+# In Python, that is `run_grid(grid, folder, scheduler="tcp://SCHEDULER:8786")`. Workers need no shared disk. If one dies,
+# its cells run on the others, with the same scores. Dask runs whatever code it is
 # sent: keep the scheduler on a private network.
 #
 # ## Exercise

@@ -80,7 +80,7 @@ CONVERGED, TREES = ["logistic", "forest", "boosting"], ["forest", "boosting"]
 # A method's **gain** is its test accuracy less trusted-only's, in points. We call it *clear* if
 # [its 95% interval over data sets](05_table2.ipynb#Is-the-lead-real?) excludes 0, a rule that we fixed before the run. That interval
 # allows for one comparison, so among the many below a few will be clear by chance.
-# `irbl reproduce learners` makes the runs; [its settings and its cost](../book/running.md#The-study-across-learners) are listed apart.
+# [The exact settings](../book/running.md#The-study-across-learners) are listed apart.
 
 # %%
 stored = learners.read("results/learners")
@@ -161,7 +161,7 @@ for name in stored:
     expect(by_share.is_monotonic_decreasing, "the best gains shrink as more rows are trusted")
 
 # %% [markdown]
-# With every learner, the best gains shrink as more rows are trusted. The next sections take the map apart, with means over the three shares.
+# With every learner, the best gains shrink as more rows are trusted. From here on, figures are means over the three shares.
 #
 # ## IRBL, learner by learner
 

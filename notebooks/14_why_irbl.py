@@ -103,7 +103,7 @@ if DEFAULTS:
 #
 # Take IRBL's own $f_T$, throw the untrusted labels away, and give each untrusted row a label drawn from $f_T$. If the argument
 # is right, this **distilled** model is about as accurate as IRBL. We test that on the small sets under NCAR, with the paper's
-# learner and with a logistic regression that is trained until it converges. `make reproduce STUDIES=why-irbl` rebuilds the stored runs.
+# learner and with a logistic regression that is trained until it converges.
 
 
 # %%

@@ -104,7 +104,7 @@ if DEFAULTS and isinstance(learner, TorchClassifier):
 # %% [markdown]
 # ## The result
 #
-# The stored run (`make reproduce STUDIES=many-classes`) takes `vehicle` (4 classes),
+# The stored run takes `vehicle` (4 classes),
 # `satimage` (6) and `digits` (10), with a converged logistic regression, and trusts a tenth of the training
 # rows. Beside pair flips it has **uniform** noise, where a label is drawn again from all classes with
 # probability $1 - q$, so that the right one stays the likeliest. It also tries
