@@ -229,8 +229,7 @@ found["pooled"] = pooled(columns)
 compare(found["pooled"], CCCNNaiveBayes(alpha=0))
 
 # %% [markdown]
-# The library also takes attributes with many values. It gives each value a numerical score, which keeps the
-# identities true, and refines the scores along with the loadings. It ignores very rare values in choosing them.
+# The library also takes attributes with many values: it gives each value a numerical score, which keeps the identities true.
 # Where the rows show no sign of two classes, it warns and falls back on plain naive Bayes.
 #
 # ## Expectation-maximisation

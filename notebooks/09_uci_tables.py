@@ -14,7 +14,7 @@
 # repository of data sets. We have the slides of their talk, and here we rerun that experiment.
 #
 # > **You will be able to** say which published figures reproduce, and when not to believe an estimated rate.
-# > **You need** [the theorem](07_identifiability.ipynb), and cross-validation. **It takes** about 35 minutes.
+# > **You need** [naive Bayes under noise](07_identifiability.ipynb), and cross-validation. **It takes** about 35 minutes.
 
 # %% tags=["parameters"]
 # The set of the first example: "house_votes", "tic_tac_toe", "hepatitis",
@@ -81,9 +81,9 @@ assert not extra.drop("house_votes").any()
 #
 # - **MC** always answers the most common training label.
 # - **NB** is plain naive Bayes, which believes the labels.
-# - **NB-CCCN** estimates the two rates by formulas, and corrects NB for them. The slides do not print their formulas, so **we cannot
-#   test their figures for it**. We set [two versions of our own](07b_estimators.ipynb) beside them. The main one pools many small groups of
-#   attributes; a simpler one, *pairs*, uses two at a time.
+# - **NB-CCCN** corrects NB for such *class-conditional classification noise*. It works out the two rates from how the attributes go together,
+#   by formulas that the slides do not print. So **we cannot test their figures for it**, and set [two versions of our own](07b_estimators.ipynb)
+#   beside them. *Pairs* looks at two attributes at a time; our main one also looks at three.
 # - **NB-CCCN-EM** starts from NB-CCCN and adjusts the model until it fits the rows no better, by expectation-maximisation (EM).
 #
 # The slides say little else, but their figures give the protocol away. On Tic-tac-toe, 65% of the rows are in one class, and MC
@@ -91,7 +91,7 @@ assert not extra.drop("house_votes").any()
 # large one: the label 1 then keeps $0.65 \times 0.5 + 0.35 \times 0.2 \approx 40\%$ of the rows. And the test labels must be clean, since
 # against noisy ones MC would score 60%.
 #
-# We use ten-fold cross-validation, which gives [their likelihoods](#Likelihood). Here is one run, with one draw of the noise.
+# The slides do not say how they split the rows; we use ten-fold cross-validation. Here is one run, with one draw of the noise.
 
 # %%
 X, y = load_binary(DATASET)
@@ -144,7 +144,7 @@ assert (noisy.accuracy_published[CCCN] > clean.accuracy["MC"])[SHOWN].all()
 # %% [markdown]
 # On clean labels NB matches the slides, so our protocol is close to theirs. A useful classifier should beat always answering the
 # truly commonest class, which is MC in the first table. **Under noise, our NB-CCCN is well below that on Tic-tac-toe and Hepatitis.** Theirs is above it
-# on all four sets.
+# on all four sets. (MC is under a half on Balance Scale, whose classes are equally large: the commoner in training is the rarer in testing.)
 #
 # ## Does the correction help?
 
@@ -235,8 +235,8 @@ assert (found.loc["slides"] - found.drop("slides")).min(axis=None) > 0.05
 # %% [markdown]
 # The published likelihood lies between those of eight bins and nine, so their bins were probably much like these. But NB-CCCN's accuracy barely moves.
 #
-# **Third guess: their formulas pool the pairs of attributes in another way.** Each pair gives an estimate in the form of a fraction.
-# We tried adding up all the numerators and all the denominators, and dividing once.
+# **Third guess: their formulas combine the pairs of attributes in another way.** Each pair gives a fraction from which the rates follow.
+# Our *pairs* fits one value to all of them by least squares. Here we add up the numerators and the denominators, and divide once.
 
 # %% tags=["hide-input"]
 summed = guesses.loc["summed"].xs(CCCN, level="method").unstack(sort=False)
@@ -257,8 +257,8 @@ assert (miss["hard EM"] > miss[EM]).all()
 # %% [markdown]
 # That matches clean Hepatitis almost exactly, but falls far short on three of the four noisy sets. So we adopt none of the guesses.
 #
-# Other protocols fail too. If we test against noisy labels, or on the training rows, or take the two classes as equally common, NB
-# misses the slides on at least one set. And an EM that gives each row a single class, in place of a probability for each, is further from the slides than ours.
+# Other protocols fit the slides worse than ours: testing against noisy labels or on the training rows, taking the classes as equally
+# common, and an EM that gives each row a single class in place of two probabilities.
 #
 # ## Likelihood
 #
@@ -283,8 +283,8 @@ gaps = {
 matches = {name: (gap <= tolerance).sum().sum() for name, gap in gaps.items()}
 change = (table.xs(EM, level="method") - table.xs(CCCN, level="method")).loc[SHOWN]
 say(
-    "Except on Hepatitis those numbers look close, but they would with any labels, since they come mostly from the attributes. So we ask for more: a *match* "
-    "must be within two standard deviations of our noisy runs. We leave out Hepatitis, whose bins we do not know, and NB-CCCN, whose formulas we do not.\n\n"
+    "Except on Hepatitis, ours are near the slides'. But most of a likelihood comes from the attributes, so nearness proves little. A *match* "
+    "must be within two standard deviations of our noisy runs; clean runs hardly vary, so we allow them the same gap. We leave out Hepatitis, whose bins we do not know, and NB-CCCN, whose formulas we do not.\n\n"
     f"Most of the rest match: {matches['clean']} of {tolerance.size} on clean labels, and {matches['noisy']} on noisy ones. "
     f"That is not automatic. If we replace every label by a coin toss, the noisy figures match in only {matches['coins']}.\n\n"
     "A better fit need not classify better, since the two groups that fit best need not be the true classes. "
@@ -344,7 +344,7 @@ ax.set(xlabel="estimated η⁰", ylabel="estimated η¹", xlim=(-0.02, 0.5), yli
 ax.legend(loc="lower right", markerscale=0.8, fontsize=9)
 show(
     figure,
-    "NB-CCCN-EM's mean estimates over five draws of the noise. Once the attributes are independent, all six land on the truth.",
+    "NB-CCCN-EM's mean estimates on the twenty copies, over five draws of the noise. Once the attributes are independent, all six land on the truth.",
     "The shuffled estimates sit on the true rates. The others are too high on Tic-tac-toe, Hepatitis and Ljubljana, and too low on Balance Scale.",
 )
 assert np.allclose(shuffled, denis.RATES, atol=0.03)
@@ -365,8 +365,8 @@ assert loss[["tic_tac_toe", "balance_scale"]].min() > 0.1
 # label looks like a coin toss. That is what $\eta^0 + \eta^1$ near 1 means.
 #
 # **Too little: Balance Scale.** Its attributes are the weight on each side and its distance from the pivot. If the scale tips
-# right although the right weight is light, that weight must be far out. So within a class, weight and distance go in *opposite* directions. Mixing in the
-# other class makes them go in the *same* direction. The two effects cancel, and the method sees almost no noise.
+# right although the right weight is light, that weight must be far out. So within a class, weight and distance go in *opposite* directions. But both are
+# larger when the scale tips right than when it tips left, so in a mixture they go in the *same* direction. The first effect hides much of the second.
 #
 # ## What it means
 #

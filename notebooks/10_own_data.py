@@ -18,7 +18,7 @@
 # into the list on the left. Binder is public: for confidential data, use your own computer.
 #
 # > **You will be able to** count and correct the wrong labels in a table of your own.
-# > **You need** pandas, and neither paper. **It takes** about 40 minutes.
+# > **You need** pandas. **It takes** about 40 minutes.
 
 # %% tags=["parameters"]
 FILE = None  # your CSV, TSV, xlsx or Parquet file, such as "labels.csv"
@@ -73,9 +73,9 @@ DEFAULTS = (BATCH, SEED) == (150, 0)
 #
 # ## Three rounds on real labels
 #
-# Our table holds questions. Hand-written rules have labelled each with the kind of answer that it asks for,
-# such as a person or a place. People have labelled them too, and we look their label up when the audit
-# asks for a row. (Without a network, mail with simulated errors stands in.)
+# Our table holds questions. Hand-written rules have labelled each with the kind of answer that it asks for: a person (HUM), a place (LOC),
+# a number (NUM), a thing (ENTY), a description (DESC) or an abbreviation (ABBR). People have labelled them too, and we look their label up
+# when the audit asks for a row. (If the questions cannot be downloaded, a table of e-mails with simulated errors stands in.)
 
 # %% tags=["hide-input"]
 is_real = obtainable("trec")
@@ -151,7 +151,7 @@ assert np.isclose(max(left, 0), report.error_rate["estimate"]["unverified"] * ve
 # - The label itself: among verified rows, places were labelled "person" a quarter as often as persons were.
 #
 # Multiplied, they give odds of $3 \times 2 \times \frac14 = 1.5$ to 1, or 60%, for "place". Neither model has seen this row.
-# In practice each clue is raised to a power, and each class gets a head start, chosen to predict the verified rows best.
+# In practice each clue is raised to a power, which is near 0 if it is useless, and each class's odds get a constant factor. Both are fitted to the verified rows.
 #
 # Rows whose label is probably wrong are the **suspects**. A label is corrected only if another class is over 60% likely, and only
 # if that rule, tried on the verified rows, mends clearly more labels than it breaks.
@@ -239,7 +239,7 @@ say(
 show_table(
     table.set_axis(["reported (%)", "true (%)", "coverage (%)"], axis=1),
     f"The share of labels still wrong after the corrections. Each line is the mean of {groups.size().min()} audits. Each audit "
-    "has at most 1,000 rows, a twentieth of them unlabelled, and checks 100 a round.",
+    "has at most 1,000 rows, and checks 100 a round. A twentieth of the rows have no label: the audit fills those in, and its mistakes there count too.",
     digits=1,
     wrap=True,
 )
@@ -270,7 +270,8 @@ assert caught.min() > 0.5
 # ### What if the table changes?
 #
 # Between rounds you may sort, append and delete rows. New rows may be worse than the old, so the interval widens until some of
-# them have been checked. If you delete the rows found wrong, the audit remembers them: the unchecked rows are no cleaner for it.
+# them have been checked. You may delete the rows found wrong, or paste your answers over their labels. The audit remembers those errors,
+# or it would take the unchecked rows for cleaner than they are.
 # If a change is so large that the old random rows no longer represent the table, it gives no rate until you check new ones.
 
 # %% tags=["hide-input"]
@@ -353,7 +354,7 @@ download_button(file, folder)
 
 # %% [markdown]
 # On your own computer, you can instead fill in `round-1.xlsx` from the folder with a spreadsheet.
-# [The audit's page](../book/api/audit.md) has every option: for rare classes, groups, text and new rows.
+# [The audit's page](../book/api/audit.md) has every option.
 #
 # ## Exercise
 #

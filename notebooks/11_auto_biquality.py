@@ -133,15 +133,16 @@ if DEFAULTS:
 # | irbl | [IRBL](02_reweighting.ipynb), which counts a row for less if the trusted-only model doubts its label |
 # | glc | GLC |
 # | anchored | GLC, with its error rates estimated by comparing the untrusted labels with the trusted-only model's predictions |
-# | refined | the same, compared with the anchored model's predictions, and with five times the penalty |
-# | smooth | the same, compared with the refined model's, and with twenty times the penalty |
-# | recalibrated | a model of the untrusted labels, whose output is then adjusted to fit the trusted rows |
+# | refined | *anchored* again, with *anchored* in the place of trusted-only, and five times the penalty |
+# | smooth | once more, with *refined* in that place, and twenty times the penalty |
+# | recalibrated | a model of the untrusted labels, followed by a second that learns on the trusted rows what its answers really mean |
 #
-# Three candidates, *trusted*, *cautious* and *irbl*, say nearly the same thing. Lest that opinion count three times, they share one vote:
+# *Refined* and *smooth* take their rates from a better model, and their penalties suit noisier labels. *Irbl* favours the labels that
+# trusted-only already believes, so it says nearly the same as *trusted* and *cautious*. Lest that opinion count three times, they share one vote:
 # a quarter each for the first two, and a half for the third.
 #
 # There is one safeguard. A model of useless labels can fit ten trusted rows by luck. So the blend tests whether a model of the untrusted
-# labels predicts the trusted ones better than chance. The weaker that evidence, the more votes go to *trusted* and *cautious*, up to thousands.
+# labels says anything about the trusted ones, even by being reliably wrong. The weaker that evidence, the more votes go to *trusted* and *cautious*, up to thousands.
 #
 # We fit the blend under each noise. Under the one-sided noise, we also work out its weights ourselves.
 
@@ -182,14 +183,14 @@ if DEFAULTS:
 
 # %% [markdown]
 # With the settings unchanged, the blend uses the mixed model when the labels are nearly right, and drops it when they are inverted.
-# When they are random, most of the weight goes to the three candidates that rely on the trusted rows. So without being told the noise,
+# When they are random, the weight goes to candidates that rely on the trusted rows. So without being told the noise,
 # it stays near the best method in each column.
 #
 # ## How much does it gain?
 #
 # One split proves little, so we turn to a larger experiment, stored with the book (`irbl benchmark auto` repeats it). It trusts 2% or
 # 10% of the rows, and spoils the other labels in three ways: [at random, near the boundary between the classes](01_biquality.ipynb), or
-# more in one class than in the other. Each way has a dial, the *quality*, from 0 (worst) to 0.9.
+# more in one class than in the other. Each way has a dial, the *quality*: we turn it from 0, where half or so of the labels are wrong, to 0.9, where far fewer are.
 #
 # On each data set, we subtract each rival's test accuracy from the blend's. A *point* is one percentage point.
 
@@ -205,7 +206,7 @@ settings = json.loads((stored / "manifest.json").read_text())["settings"]
 covers = f"{len(sets)} data sets, each split {len(settings['seeds'])} times"
 rivals = {
     "mixed": "mixed",
-    "isotonic": "IRBL, as in its paper",
+    "isotonic": "IRBL, with calibrated probabilities as in its paper",
     "trusted": "trusted-only",
     "tuned": "trusted-only, best penalty",
     "glc": "GLC",
@@ -287,10 +288,9 @@ assert (by_case.mean().xs("inverted", level="noise") > 0).all()
 #
 # ## Trees, and several learners at once
 #
-# A deep tree learns its training labels by heart, so it agrees even with the wrong ones. With trees, the blend therefore has other
-# candidates: trusted-only, mixed, and a **relabelled** model. To make that one, it predicts each row with models that have not seen it,
-# and combines their opinion with the row's given label. The trees then train on the likeliest class. If the columns are numbers,
-# a logistic regression adds its opinion too.
+# A deep tree learns its training labels by heart, so it cannot judge them, as IRBL and GLC ask it to. With trees the candidates are therefore
+# trusted-only, mixed, and a **relabelled** model. For that one, a model of the trusted labels and one of the untrusted predict each row without having
+# seen it. Bayes' rule then adds the row's own label, as far as such labels have been right, and the trees train on the likeliest class.
 #
 # You may not know which learner suits your table either. Pass a list of them, and the candidates of all compete in one blend.
 
@@ -319,7 +319,7 @@ seconds = pd.read_csv(stored / "timing.csv").groupby("fit")["seconds"].first()
 rows, columns = settings["timed_shape"]
 say(
     f"On the data set spam, the blend takes as long as {fits['Logistic']:.0f} plain fits of the logistic regression, or "
-    f"{fits['HistGradientBoostingClassifier']:.0f} of boosted trees. On a large table it compares the candidates on a sample of the "
+    f"{fits['HistGradientBoostingClassifier']:.0f} of boosted trees. On a large table, the fits that set the weights train on a sample of the "
     f"untrusted rows. With the logistic regression, {rows:,} rows of {columns} columns take {seconds['AutoBiquality()']:.1f} seconds, "
     f"where IRBL alone takes {seconds['IRBL()']:.1f}, on one core of: {settings['hardware']}."
 )

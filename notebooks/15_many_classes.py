@@ -137,7 +137,7 @@ assert (means["irbl"] - means["trusted"]).abs().max() < 2
 assert flipped.eval("glc > irbl and glc > trusted").all()
 
 # %% [markdown]
-# The same run has the network too, on the digits alone.
+# Here is the network, on the digits alone.
 
 # %%
 deep = by_method(read_runs("results/many-classes/network"), ["noise"])

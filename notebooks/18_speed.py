@@ -97,8 +97,7 @@ assert grid["identical"].dropna().all()
 assert grid["peak_mb"]["one job"] < 1000
 
 # %% [markdown]
-# The three ways of running it give identical results. The memory of one job bounds that of a worker, since
-# that process also reads and holds every data set.
+# The three ways of running it give identical results. No worker needs more memory than the run with one job.
 #
 # ## Larger data
 #

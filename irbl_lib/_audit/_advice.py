@@ -171,7 +171,7 @@ def verdict(facts: Facts) -> Verdict:
     form = "+z.2f" if gain.high - gain.low < _NARROW else "+z.1f"
     score = rate(*facts.comparison.loc["auto"])
     evidence = (
-        f"With them, {SCORES[facts.scoring]} on held-out rows is {score}: a change "
+        f"With those labels, {SCORES[facts.scoring]} on held-out rows is {score}: a change "
         f"of {gain.estimate:{form}} points ({gain.low:{form}} to {gain.high:{form}})."
     )
     return Verdict(_do_they_help(gain), " ".join([evidence, *_missed_class_warning(facts)]))

@@ -142,7 +142,7 @@ class AuditReport:
         verdict = _advice.verdict(facts)
         lines = [_advice.scope(facts.rows, details.name)]
         lines += [f"{question} {text}" for question, text in _advice.answers(facts)]
-        lines.append(f"Do the untrusted labels help? {verdict.answer} {verdict.evidence}")
+        lines.append(f"Do the unchecked labels help? {verdict.answer} {verdict.evidence}")
         lines.append("Share of each class that has a wrong label:")
         lines += [f"  {name!r}: {_advice.rate(*row)}" for name, row in self.noise_rates.iterrows()]
         lines += [f"Note: {note}" for note in self.notes]
