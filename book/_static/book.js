@@ -23,7 +23,11 @@
       return htmlToText(page.documentElement.outerHTML, anchor);
     };
     // A chapter about the word comes before the many names in the reference that hold it.
-    Scorer.score = ([page, , , , score]) => (page.startsWith("notebooks/") ? 3 * score : score);
+    const query = new URL(location).searchParams.get("q")?.trim().toLowerCase();
+    Scorer.score = ([page, title, anchor, , score]) => {
+      const isAbout = !anchor && title.toLowerCase().includes(query);
+      return page.startsWith("notebooks/") ? (isAbout ? 6 : 3) * score : score;
+    };
   }
 
   // The theme loads its search on every page, so Sphinx takes each for the page of results, and
@@ -38,6 +42,7 @@
   for (const kind of ["pointerdown", "focusin", "click"]) addEventListener(kind, carryWords, true);
   const showWords = () => {
     const words = new URL(location).searchParams.get("words")?.split(/\s+/).filter(Boolean) ?? [];
+    if (!words.length) return;
     const article = document.querySelector("article");
     words.forEach((word) => _highlightText(article, word, "highlighted"));
     const first = [...article.querySelectorAll(".highlighted")].find((e) => e.checkVisibility());

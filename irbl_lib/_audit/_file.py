@@ -73,12 +73,17 @@ def audit_file(
     Examples
     --------
     >>> import tempfile
+    >>> from pathlib import Path
+    >>> import pandas as pd
+    >>> from irbl_lib import audit_file
     >>> table = pd.DataFrame({"grams": range(100, 200), "kind": ["apple"] * 50 + ["melon"] * 50})
     >>> table = table.assign(grams=table["grams"] + 0.5).sample(frac=1, random_state=0)
     >>> with tempfile.TemporaryDirectory() as folder:
     ...     table.to_csv(f"{folder}/fruit.csv", index=False)
     ...     report = audit_file(f"{folder}/fruit.csv", "kind", out=f"{folder}/audit", batch=20)
-    ...     sorted(path.name for path in Path(folder, "audit").glob("round-*"))
+    ...     sheets = sorted(path.name for path in Path(folder, "audit").glob("round-*"))
+    ...
+    >>> sheets
     ['round-1.csv', 'round-1.xlsx']
     >>> report.model.predict(pd.DataFrame({"grams": [110, 190]})).tolist()
     ['apple', 'melon']
