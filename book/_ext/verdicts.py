@@ -56,7 +56,7 @@ def _item(number: int, claim: Claim) -> str:
 
 
 def _answer(answer: Answer) -> str:
-    text = f"{{bdg-{BADGES.get(answer.verdict, 'muted')}}}`{answer.verdict}` {answer.evidence}"
+    text = f"{{bdg-{BADGES.get(answer.verdict, 'muted-line')}}}`{answer.verdict}` {answer.evidence}"
     if answer.chapter:
         words = "Proof" if answer.verdict == _claim.PROVED else "Evidence"
         text += f" [{words}](../notebooks/{answer.chapter}.ipynb#{answer.section})."

@@ -56,13 +56,15 @@ def _likelihoods(table: pd.DataFrame) -> Claim:
 def _accuracies(table: pd.DataFrame, still_open: pd.DataFrame, methods: list[str]) -> Claim:
     cells, still_open = (rows[rows.index.isin(methods, "method")] for rows in (table, still_open))
     close = (cells["accuracy"] - cells["accuracy_published"]).abs() <= 0.02
+    luck = "Luck could explain any other."
+    if len(still_open):
+        luck = f"Luck hardly explains {name_cells(still_open)}."
     return Claim(
         f"The published accuracies of {' and '.join(methods)} on the UCI sets.",
         _WHERE,
         Answer(
             reproduces(close.all(), close.mean() > 0.5 and len(still_open) <= len(cells) / 4),
-            f"{close.sum()} of {len(cells)} are within 0.02 of ours. Those that luck hardly "
-            f"explains are: {name_cells(still_open)}.",
+            f"{close.sum()} of {len(cells)} are within 0.02 of ours. {luck}",
             "All must be within 0.02; in part if most are, and luck explains all but a quarter.",
             _CHAPTER,
             "the-cells-that-stay-open",
