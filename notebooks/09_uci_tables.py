@@ -400,7 +400,9 @@ def exercise():
         "sum_before": Answer(
             before.sum(), "Fit on X and y as they are loaded, and add the two rates.", 0.01
         ),
-        "sum_after": Answer(after.sum(), "Give each of the ten copies a name of its own.", 0.01),
+        "sum_after": Answer(
+            after.sum(), "Fit on a table with ten more columns, and add its two rates.", 0.01
+        ),
     }
 
 

@@ -14,7 +14,7 @@
 # them, and it asks again.
 #
 # For a file of your own, set `FILE` and the name of its column of labels, run all cells, and go to
-# [the last step](#With-your-file). On Binder, the free service that runs this notebook in your browser, first drag the file
+# [With your file](#With-your-file). On Binder, the free service that runs this notebook in your browser, first drag the file
 # into the list on the left. Binder is public: for confidential data, use your own computer.
 #
 # > **You will be able to** count and correct the wrong labels in a table of your own.
@@ -339,7 +339,7 @@ audit_own(file, label, folder, batch=BATCH)
 
 # %% [markdown]
 # In JupyterLab, the next cell shows the rows one by one, with a button for each class. Each answer is saved at
-# once. When you have done them, run the cell above and this one again.
+# once. For a new round, run the cell above and this one again; you need not finish the old one.
 
 # %% tags=["remove-output"]
 check_rows(folder)
@@ -347,7 +347,7 @@ check_rows(folder)
 # %% [markdown]
 # Binder forgets its files after a few idle minutes. So before a break, press the next cell's button, which downloads
 # your table and your answers as one file. To go on, drag that file into the file browser, make the same settings, and run
-# all cells. When the report says that you can stop, your result is `corrected.csv`, in the folder and in that file.
+# all cells. When you stop, your result is `corrected.csv`, in the folder and in that file.
 
 # %% tags=["remove-output"]
 download_button(file, folder)

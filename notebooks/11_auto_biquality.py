@@ -338,7 +338,7 @@ say(
 # ## Exercise
 #
 # Suppose that each candidate's mean error on a row stayed as it is, with a tenth as many trusted rows, or ten times as
-# many. Would more candidates keep a weight, or fewer? Answer from the formula, then check with the function
+# many. Would more candidates keep a weight, or fewer? Guess from the formula, then count them with the function
 # `blend` and the errors `S` from above.
 
 

@@ -10,6 +10,7 @@ from docutils import nodes
 from sphinx.application import Sphinx
 
 import irbl_lib
+from irbl_lib._chapters import working
 
 SECTION_LINK = re.compile(r"\]\(([\w./]*)#([^)\s]+)\)")
 ARCHIVE = "irbl-lib"
@@ -47,6 +48,9 @@ def _fold_solutions(app: Sphinx, doctree: nodes.document) -> None:
         elif "tag_solution" in cell["classes"]:
             cell.attributes.pop("hide_mode", None)
             cell.children.reverse()
+            block = cell.children[-1].next_node(nodes.literal_block)
+            code = working(block.astext())
+            block.replace_self(nodes.literal_block(code, code, language=block["language"]))
             opening = '<details class="solution"><summary>Show the solution</summary>'
             section = cell.parent
             section.insert(section.index(cell), nodes.raw("", opening, format="html"))

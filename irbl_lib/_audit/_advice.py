@@ -296,7 +296,8 @@ def _whether_to_stop(facts: Facts) -> Stop:
     return Stop(
         False,
         f"When you can live with what may remain, now {most}; or when under one check in ten "
-        f"could mend a label. The next round could still mend up to {at_best:,.0f}.",
+        f"could mend a label. The next {len(facts.new_rows):,} checks could still mend up to "
+        f"{at_best:,.0f}.",
     )
 
 

@@ -1,6 +1,6 @@
 """What the book's notebooks need to work for a student: settings, exercises, and their own file."""
 
-from irbl_lib._chapters._exercises import Answer, solution
+from irbl_lib._chapters._exercises import Answer, solution, working
 from irbl_lib._chapters._own_data import audit_own, download_button
 from irbl_lib._chapters._settings import (
     ANY_SEED,
@@ -32,4 +32,5 @@ __all__ = [
     "download_button",
     "say_cautions",
     "solution",
+    "working",
 ]

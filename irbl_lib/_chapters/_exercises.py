@@ -1,8 +1,10 @@
 """An exercise's solution, which checks a student's answers and shows itself only when asked."""
 
+import ast
 import inspect
+import textwrap
 from collections.abc import Callable
-from numbers import Real
+from numbers import Integral, Real
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,6 +14,8 @@ from irbl_lib._utils.building import is_building_book
 from irbl_lib._utils.extras import require
 from irbl_lib._utils.text import fold
 from irbl_lib.plots import label, say
+
+_CLOSE = 3  # times what is allowed: so near a miss is one of rounding
 
 
 class Answer(NamedTuple):
@@ -34,7 +38,14 @@ class Answer(NamedTuple):
             return self.hint if is_in_form else 'Write "yes" or "no".'
         if isinstance(self.value, str):
             return self.hint if isinstance(given, str) else "Write a word in quotation marks."
-        return self.hint if isinstance(given, Real) else "Write one number, such as 0.25."
+        if not isinstance(given, Real):
+            form = "whole number" if isinstance(self.value, Integral) else "number, such as 0.25"
+            return f"Write one {form}, with no quotation marks."
+        if self.accepts(given / 100):
+            return "Write it as a share, and not in per cent."
+        if abs(given - self.value) <= _CLOSE * self.within:
+            return f"You are close. It must be right to within {self.within:.2g}."
+        return self.hint
 
 
 Work = Callable[[], dict[str, Answer]]
@@ -89,7 +100,8 @@ class _Solution:
             with place:
                 self._answers()
                 self._shown.show()
-                say(f"```python\n{inspect.getsource(self._work)}```")
+                if code := working(inspect.getsource(self._work)):
+                    say(f"```python\n{code}\n```")
 
         button.on_click(reveal)
         display(widgets.VBox([button, place]))
@@ -105,6 +117,25 @@ def solution(work: Work) -> _Solution:
     if is_building_book():
         found._run()
     return found
+
+
+def working(source: str) -> str:
+    """The lines of a solution that a student would write: none that explain, assert or mark."""
+    [function] = ast.parse(source).body
+    assert isinstance(function, ast.FunctionDef)
+    lines = source.splitlines()
+    steps = (each for each in function.body if not _is_for_the_book(each))
+    kept = (line for each in steps for line in lines[each.lineno - 1 : each.end_lineno])
+    return textwrap.dedent("\n".join(kept))
+
+
+def _is_for_the_book(statement: ast.stmt) -> bool:
+    match statement:
+        case ast.Assert() | ast.Return() | ast.If(test=ast.Name("DEFAULTS")):
+            return True
+        case ast.Expr(ast.Call(ast.Name("say" | "show" | "show_table" | "print"))):
+            return True
+    return False
 
 
 def _mark(name: str, given: Any, expected: dict[str, Answer]) -> str:

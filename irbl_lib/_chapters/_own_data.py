@@ -2,9 +2,10 @@
 
 import base64
 import io
+import json
 import zipfile
+from dataclasses import replace
 from glob import escape as escape_pattern
-from html import escape
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +15,11 @@ from irbl_lib._utils.extras import require
 from irbl_lib._utils.files import set_aside
 
 _PLACES = (Path(), Path(".."))  # beside the notebook, and the project's top folder
-_LARGEST_LINK = 20_000_000  # bytes; a larger file is not put into the page
+_LARGEST_SENT = 20_000_000  # bytes; a larger file is not put into the page
+_USE_THE_BUTTONS = (
+    "Give each row's true class with the buttons of the next cell, and then run this cell again. "
+    "A round that has no answer yet keeps its rows, even if you change BATCH."
+)
 _FOLDER_IN_ARCHIVE = "audit"
 
 
@@ -22,24 +27,36 @@ def audit_own(file: str, label: str, folder: str, **options: Any) -> AuditReport
     """``audit_file``, after unpacking uploaded work. What a reader can mend takes one line."""
     try:
         _unpack(Path(folder))
-        return audit_file(_find(Path(file)), label, out=folder, **options)
+        report = audit_file(_find(Path(file)), label, out=folder, **options)
     except (ValueError, OSError, ModuleNotFoundError) as error:
         raise StopError(_for_a_notebook(str(error))) from None
+    return _pointing_to_the_buttons(report)
 
 
 def download_button(file: str, folder: str) -> Any:
-    """A button that packs the table and the folder as they are at that moment."""
+    """A button that downloads the table and the folder as they are at that moment."""
     widgets = require("ipywidgets", "widget")
-    button, link = widgets.Button(description="Pack my work"), widgets.HTML()
+    button, place = widgets.Button(description="Download my work"), widgets.Output()
 
-    def pack(_: Any) -> None:
-        try:
-            link.value = _link(_packed(_find(Path(file)), Path(folder)), f"{Path(folder).name}.zip")
-        except OSError as error:
-            link.value = f"Not packed. {escape(str(error))}"
+    def download(_: Any) -> None:
+        place.clear_output()
+        with place:
+            try:
+                _send(_packed(_find(Path(file)), Path(folder)), f"{Path(folder).name}.zip")
+            except OSError as error:
+                print(f"Not downloaded. {error}")
 
-    button.on_click(pack)
-    return widgets.VBox([button, link])
+    button.on_click(download)
+    return widgets.VBox([button, place])
+
+
+def _pointing_to_the_buttons(report: AuditReport) -> AuditReport:
+    """A reader on Binder has no spreadsheet in which to open the sheet."""
+    files = report._details.files
+    if not (files and files.sheet):
+        return report
+    files = files._replace(sheet="the next cell", how_to_fill=_USE_THE_BUTTONS)
+    return replace(report, _details=report._details._replace(files=files))
 
 
 def _find(file: Path) -> Path:
@@ -72,17 +89,21 @@ def _packed(table: Path, folder: Path) -> bytes:
     return buffer.getvalue()
 
 
-def _link(content: bytes, name: str) -> str:
-    if len(content) > _LARGEST_LINK:
+def _send(content: bytes, name: str) -> None:
+    """No link stays in the page: after the next answer, it would download too little."""
+    from IPython.display import Javascript, clear_output, display
+
+    if len(content) > _LARGEST_SENT:
         Path("downloads").mkdir(exist_ok=True)
         Path("downloads", name).write_bytes(content)
-        return f"In the file browser, right-click downloads/{escape(name)}, and choose Download."
-    data = base64.b64encode(content).decode()
-    return (
-        f'<a download="{escape(name)}" href="data:application/zip;base64,{data}" '
-        f'style="text-decoration: underline">Download {escape(name)}</a>'
-        ", with the answers given so far."
-    )
+        print(f"In the file browser, right-click downloads/{name}, and choose Download.")
+    else:
+        data = base64.b64encode(content).decode()
+        link = json.dumps({"download": name, "href": f"data:application/zip;base64,{data}"})
+        display(Javascript(f"Object.assign(document.createElement('a'), {link}).click()"))
+        clear_output()
+        print(f"Your browser is saving {name}.")
+    print("After more answers, press the button again.")
 
 
 def _unpack(folder: Path) -> None:

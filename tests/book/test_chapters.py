@@ -20,6 +20,7 @@ from irbl_lib._chapters import (
     audit_own,
     check_settings,
     solution,
+    working,
 )
 
 
@@ -50,6 +51,35 @@ def test_what_an_answer_accepts(answer, right, wrong):
     assert [answer.accepts(each) for each in right + wrong] == [True] * len(right) + [False] * len(
         wrong
     )
+
+
+@pytest.mark.parametrize(
+    ("value", "given", "advice"),
+    [
+        (0.987, 98.7, "not in per cent"),
+        (0.987, 0.98, "close. It must be right to within 0.005"),
+        (0.987, "0.987", "one number, such as 0.25, with no quotation marks"),
+        (np.int64(3), "fewer", "one whole number"),
+        (0.987, 0.5, "The hint."),
+    ],
+)
+def test_a_slip_of_form_gets_no_hint_about_the_method(value, given, advice):
+    assert advice in Answer(value, "The hint.", 0.005).advice(given)
+
+
+def test_a_reader_sees_a_solutions_working_alone():
+    source = """@solution
+def exercise():
+    for n in 1, 2:
+        total = n  # the last
+    say(
+        "It is two."
+    )
+    assert total == 2
+    if DEFAULTS:
+        assert total > 1
+    return {"total": Answer(total, "Count.")}"""
+    assert working(source) == "for n in 1, 2:\n    total = n  # the last"
 
 
 def test_a_solution_waits_in_jupyterlab_and_runs_in_the_build(monkeypatch):

@@ -178,6 +178,7 @@ def test_a_student_runs_a_chapter_and_does_its_exercise(lab):
     notebook.get_by_role("button", name="Show the solution").first.click()
     lab.shows("η⁰ is at most 0.26")
     lab.shows("largest =")
+    expect(notebook).not_to_contain_text("Answer(")
     expect(notebook).not_to_contain_text("four unknowns")
 
     lab.rewrite_and_run("RATES = (0.2, 0.5)", "PRIOR, RATES = 0.5, 0.2")
@@ -222,13 +223,18 @@ def test_a_readers_work_goes_home_in_one_file_and_comes_back(lab, project, tmp_p
     lab.run_all()
     lab.click("pear")
     lab.shows("1 of 30 saved")
-    lab.click("Pack my work")
+    lab.shows("with the buttons of the next cell")
+    with lab.page.expect_download():
+        lab.click("Download my work")
+    lab.click("fig")
+    lab.shows("2 of 30 saved")
     with lab.page.expect_download() as download:
-        lab.page.get_by_role("link", name="Download mine.zip").click()
+        lab.click("Download my work")
+    assert download.value.suggested_filename == "mine.zip"
     download.value.save_as(tmp_path / "mine (1).zip")
 
     shutil.rmtree(project / "notebooks/mine")
     (project / "mine.csv").unlink()
     lab.page.locator(".jp-FileBrowser input[type=file]").set_input_files(tmp_path / "mine (1).zip")
     lab.rewrite_and_run("audit_own(file", "audit_own(file, label, folder, batch=BATCH)")
-    lab.shows("of which 1 are verified")
+    lab.shows("of which 2 are verified")

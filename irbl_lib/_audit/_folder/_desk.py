@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from irbl_lib._audit._folder import _files, _record
@@ -9,6 +10,7 @@ from irbl_lib._audit._folder._reading import open_sheet
 from irbl_lib._audit._folder._record import RECORD, Record
 from irbl_lib._audit._folder._writing import ROW, VERIFIED
 from irbl_lib._utils.spreadsheets import unguarded, write_sheet
+from irbl_lib.tables import parse_answers
 
 PASS = "?"
 
@@ -27,6 +29,11 @@ class Desk:
     @property
     def classes(self) -> list[str]:
         return sorted({*self._known, *self.own()} - {PASS})
+
+    def spelled(self, typed: str) -> str:
+        """As the class is written, if it is a known one."""
+        [known] = parse_answers(np.array([typed], object), np.array(self.classes, object))
+        return known or typed
 
     def own(self) -> pd.Series:
         """What was answered here, in that order, by the row's number as text."""

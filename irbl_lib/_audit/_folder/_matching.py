@@ -7,7 +7,13 @@ import pandas as pd
 from sklearn.utils import Bunch
 
 from irbl_lib._audit._folder import _keys, _renaming
-from irbl_lib._audit._folder._record import RECOVER, MismatchError, Record, Snapshot
+from irbl_lib._audit._folder._record import (
+    RECOVER,
+    MismatchError,
+    OtherLabelsError,
+    Record,
+    Snapshot,
+)
 from irbl_lib._utils.text import listing
 from irbl_lib._utils.typing import Array
 from irbl_lib.tables import parse_answers
@@ -142,7 +148,7 @@ def _check_same_labels(record: Record, now: Snapshot, made_for: str) -> None:
     before = pd.Index(last.serials).get_indexer(now.serials)
     was, labels = last.labels[before[before >= 0]], now.labels[before >= 0]
     if ((was != labels) & (was != "")).mean() > _MOST_RELABELLED:
-        raise ValueError(
-            f"{made_for}, and most of its rows now have another label. Restore the labels. For "
-            "another column of labels, use another --out."
+        raise OtherLabelsError(
+            f"{made_for}, and most of its rows now have another label. For another column of "
+            "labels, use another --out. Otherwise restore the labels."
         )

@@ -9,7 +9,7 @@ from sklearn.utils import Bunch
 
 from irbl_lib._audit._folder import _files, _format_1, _matching, _record, _recovery
 from irbl_lib._audit._folder._reading import open_sheet
-from irbl_lib._audit._folder._record import RECORD, RECOVER, MismatchError, Record
+from irbl_lib._audit._folder._record import RECORD, RECOVER, MismatchError, OtherLabelsError, Record
 from irbl_lib._utils.typing import Array
 
 
@@ -48,7 +48,7 @@ def open_folder(request: Request, stored: bytes | None, table: Bunch, notes: lis
     paths = _files.sheets_in(request.folder, request.inputs)
     try:
         return _as_recorded(request, stored, table, paths)
-    except MismatchError:
+    except MismatchError as error:
         sheets = {
             number: [open_sheet(path, request.encoding) for path in own if _is_readable(path)]
             for number, own in paths.items()
@@ -60,7 +60,7 @@ def open_folder(request: Request, stored: bytes | None, table: Bunch, notes: lis
         if is_blank and all(map(_is_readable, all_paths)):
             opened.unused = all_paths  # they may hold a user's notes
             return opened
-        if not request.recover:
+        if not request.recover or isinstance(error, OtherLabelsError):
             raise
         _recovery.recover(opened.record, table, sheets, request.folder, notes)
         opened.sheets = paths

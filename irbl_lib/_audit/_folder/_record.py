@@ -27,6 +27,10 @@ class MismatchError(ValueError):
     """The record cannot tie the sheets to the table. ``--recover`` can mend that."""
 
 
+class OtherLabelsError(MismatchError):
+    """The answers may be about another column, so they are not recovered."""
+
+
 @dataclass
 class Snapshot:
     """The table when a sheet was drawn from it, in the order of its rows."""

@@ -6,6 +6,8 @@ from html import escape
 from pathlib import Path
 from typing import Any
 
+import pandas as pd
+
 from irbl_lib._audit._folder._desk import PASS, Desk
 from irbl_lib._utils.extras import require
 
@@ -77,7 +79,7 @@ class _Checker:
     def _answer_other(self) -> None:
         if not self._other.value.strip():
             raise ValueError("Type the class in the box first.")
-        self._answer(self._other.value.strip())
+        self._answer(self._desk.spelled(self._other.value.strip()))
         self._other.value = ""
 
     def _show(self) -> None:
@@ -90,13 +92,15 @@ class _Checker:
             ]
         for control in (*self._classes.children, self._skip, self._other, self._add):
             control.disabled = not waiting
-        self._undo.disabled = desk.own().empty
-        total = len(desk.round.numbers)
+        own, total = desk.own(), len(desk.round.numbers)
+        self._undo.disabled = own.empty
+        self._row.value = _last_answer(own) + (self._as_html(waiting[0]) if waiting else "")
+        n_skipped = (own == PASS).sum()
+        skipped = f", {n_skipped} of them skipped" if n_skipped else ""
         ask = "What is this row's true class?" if waiting else "Now run the audit again."
         self._status.value = (
-            f"Round {desk.number}: {total - len(waiting)} of {total} saved. <b>{ask}</b>"
+            f"Round {desk.number}: {total - len(waiting)} of {total} saved{skipped}. <b>{ask}</b>"
         )
-        self._row.value = self._as_html(waiting[0]) if waiting else ""
 
     def _as_html(self, number: int) -> str:
         each = self._desk.round
@@ -109,3 +113,11 @@ class _Checker:
             for name, text in pairs
         )
         return f'<div style="{_ROW_STYLE}"><table>{lines}</table></div>'
+
+
+def _last_answer(own: pd.Series) -> str:
+    """So that a double click, which also answers the next row, can be seen and undone."""
+    if own.empty:
+        return ""
+    answer = "skipped" if own.iloc[-1] == PASS else own.iloc[-1]
+    return f"<i>Last saved: row {escape(own.index[-1])}, {escape(answer)}.</i>"

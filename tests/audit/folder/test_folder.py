@@ -142,8 +142,16 @@ def test_rewritten_columns_are_named_and_the_way_out_works(job, change, cause, o
 def test_exchanged_classes_are_refused(job):
     job.after(1)
     job.write(job.table.replace({"fig": "pear", "pear": "quince", "quince": "fig"}))
-    with pytest.raises(ValueError, match="most of its rows now have another label"):
-        job.run()
+    for recover in False, True:
+        with pytest.raises(ValueError, match="most of its rows now have another label"):
+            job.run(recover=recover)
+
+
+def test_other_labels_start_afresh_while_no_row_is_answered(job):
+    job.run()
+    job.write(job.table.assign(kind=job.rng.choice(["north", "south"], len(job.table))))
+    job.run()
+    assert set(job.read("audit/round-1.csv")["kind"]) == {"north", "south"}
 
 
 def test_what_a_run_leaves_unused_is_named(job):

@@ -27,11 +27,20 @@ def test_answers_skips_and_undoing_are_saved_at_once(new_job):
     assert "<script>" not in screen.row.value
     screen.click("fig", "Undo", "=pear", "Skip", "fig", "Undo")
     screen = Screen()
-    assert "2 of 60 saved" in screen.status.value
+    assert "2 of 60 saved, 1 of them skipped" in screen.status.value
     screen.others.children[2].value = "plum"
     screen.click("Use this class", "plum")
     assert sheets.items() < job.files().items()
     assert job.verified(job.run()) == {ids[0]: "=pear", ids[2]: "plum", ids[3]: "plum"}
+
+
+def test_a_typed_class_gets_no_second_button_and_the_last_answer_shows(job):
+    job.run()
+    screen = Screen()
+    screen.others.children[2].value = " Fig"
+    screen.click("Use this class")
+    assert [each.description for each in screen.classes.children] == ["fig", "pear", "quince"]
+    assert f"Last saved: row {job.filled(1)['row'][0]}, fig." in screen.row.value
 
 
 def test_a_whole_round_counts_as_a_sheet_does(job):
