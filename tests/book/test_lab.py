@@ -235,6 +235,9 @@ def test_a_readers_work_goes_home_in_one_file_and_comes_back(lab, project, tmp_p
 
     shutil.rmtree(project / "notebooks/mine")
     (project / "mine.csv").unlink()
-    lab.page.locator(".jp-FileBrowser input[type=file]").set_input_files(tmp_path / "mine (1).zip")
+    with lab.page.expect_file_chooser() as chooser:
+        lab.page.get_by_role("button", name="Upload Files").click()
+    chooser.value.set_files(tmp_path / "mine (1).zip")
+    lab.page.locator(".jp-DirListing-item", has_text="mine (1).zip").wait_for()
     lab.rewrite_and_run("audit_own(file", "audit_own(file, label, folder, batch=BATCH)")
     lab.shows("of which 2 are verified")
