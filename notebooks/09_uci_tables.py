@@ -235,8 +235,9 @@ assert (found.loc["slides"] - found.drop("slides")).min(axis=None) > 0.05
 # %% [markdown]
 # The published likelihood lies between those of eight bins and nine, so their bins were probably much like these. But NB-CCCN's accuracy barely moves.
 #
-# **Third guess: their formulas combine the pairs of attributes in another way.** Each pair gives a fraction from which the rates follow.
-# Our *pairs* fits one value to all of them by least squares. Here we add up the numerators and the denominators, and divide once.
+# **Third guess: their formulas combine the pairs of attributes in another way.** Among the rows with one label, each pair
+# [gives an estimate](07b_estimators.ipynb#One-pair-is-not-enough) of how mixed their classes are, and the rates follow from that. The estimate is a ratio, which grows
+# with how strongly the two attributes go together. Our *pairs* merges the estimates by least squares. Here we add up the numerators and the denominators, and divide once.
 
 # %% tags=["hide-input"]
 summed = guesses.loc["summed"].xs(CCCN, level="method").unstack(sort=False)
@@ -283,9 +284,10 @@ gaps = {
 matches = {name: (gap <= tolerance).sum().sum() for name, gap in gaps.items()}
 change = (table.xs(EM, level="method") - table.xs(CCCN, level="method")).loc[SHOWN]
 say(
-    "Except on Hepatitis, ours are near the slides'. But most of a likelihood comes from the attributes, so nearness proves little. A *match* "
-    "must be within two standard deviations of our noisy runs; clean runs hardly vary, so we allow them the same gap. We leave out Hepatitis, whose bins we do not know, and NB-CCCN, whose formulas we do not.\n\n"
-    f"Most of the rest match: {matches['clean']} of {tolerance.size} on clean labels, and {matches['noisy']} on noisy ones. "
+    "We cannot compare on Hepatitis, whose bins we do not know, or for NB-CCCN, whose formulas we do not. The rest look near the slides'. "
+    "But most of a likelihood comes from the attributes, so nearness proves little. A *match* "
+    "must be within two standard deviations of our noisy runs; clean runs hardly vary, so we allow them the same gap.\n\n"
+    f"Most match: {matches['clean']} of {tolerance.size} on clean labels, and {matches['noisy']} on noisy ones. "
     f"That is not automatic. If we replace every label by a coin toss, the noisy figures match in only {matches['coins']}.\n\n"
     "A better fit need not classify better, since the two groups that fit best need not be the true classes. "
     f"On four sets with two kinds of labels, EM raises our NB-CCCN's likelihood {(change.likelihood > 0).sum()} times out of {len(change)}, "
@@ -314,8 +316,8 @@ say(
     "**The rates often go wrong.** No label was changed in the first table, yet both we and the slides find noise there. "
     f"In the second, our EM misses a true rate by over 0.1 on {misses.sum()} of {len(misses)} sets.\n\n"
     "Both our rates are within 0.1 of the slides' in {} of {} cases for EM, ".format(*close.loc[EM])
-    + f"and in {close['sum'][CCCN]} for NB-CCCN. On clean labels we accept them in either order, since nothing there says which class "
-    "the slides call 0. On Votes, EM's published rates are ours reversed."
+    + f"and in {close['sum'][CCCN]} for NB-CCCN. On clean Votes, EM's published rates are ours reversed, as if that run had "
+    "numbered the classes the other way. Only the noise revealed the slides' numbering, so on clean labels we accept either order."
 )
 votes = clean.loc["house_votes"].xs(EM, level="method")
 assert np.allclose(votes[["eta0", "eta1"]], votes[["eta1_published", "eta0_published"]], atol=0.02)
@@ -360,9 +362,9 @@ assert loss[["tic_tac_toe", "balance_scale"]].min() > 0.1
 # So the cause is dependence. Among rows with one label, the method expects independent attributes. If two still go together, it concludes that
 # [the label covers a mixture of both classes](07_identifiability.ipynb#Noise-creates-covariance), and so that there is noise. That can err either way.
 #
-# **Too much noise: Tic-tac-toe.** Its attributes are the nine squares, which the rules of the game tie together whoever wins. The method
-# finds two groups of boards that explain those ties, and takes them for the classes. The winner has little to do with those groups, so the
-# label looks like a coin toss. That is what $\eta^0 + \eta^1$ near 1 means.
+# **Too much noise: Tic-tac-toe.** Its attributes are the nine squares, which the rules of the game tie together whoever wins. Clean labels
+# are tied to the squares too, strongly enough to hold EM on the true classes. Noisy ones are not. EM then finds two groups of boards that explain the
+# squares' own ties, and takes them for the classes. The winner has little to do with those groups, so the label looks like a coin toss. That is what $\eta^0 + \eta^1$ near 1 means.
 #
 # **Too little: Balance Scale.** Its attributes are the weight on each side and its distance from the pivot. If the scale tips
 # right although the right weight is light, that weight must be far out. So within a class, weight and distance go in *opposite* directions. But both are
@@ -371,8 +373,8 @@ assert loss[["tic_tac_toe", "balance_scale"]].min() > 0.1
 # ## What it means
 #
 # The method looks for the two groups that best explain how the attributes go together. Where those groups are the
-# classes, as on Votes and Wisconsin, very noisy labels cost almost nothing. Where they are not, it fails, and more
-# rows do not help. Its rates measure noise and dependence together, so do not read them as a count of wrong labels.
+# classes, as on Votes and Wisconsin, very noisy labels cost almost nothing. Where they are not, it fails, even with twenty
+# times the rows. Its rates measure noise and dependence together, so do not read them as a count of wrong labels.
 # To learn which case is yours, [check a few labels](17_both_papers.ipynb).
 #
 # ## Exercise

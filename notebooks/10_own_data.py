@@ -67,7 +67,7 @@ DEFAULTS = (BATCH, SEED) == (150, 0)
 # second hundred were picked for being wrong. They are good for *finding* errors, and useless for
 # *counting* them. The count stays at 200, of which 90 are found and 110 remain.
 #
-# So each round has **random** rows, which give the rate, and **targeted** rows, which give most of the
+# So the first round has **random** rows, which give the rate. In later ones about half are **targeted** rows, which give most of the
 # corrections. Both teach a model. A checked row keeps both labels, the **given** one and your answer, the **verified**
 # one: overwrite the first, and you can no longer count how often they differ.
 #
@@ -158,9 +158,11 @@ assert np.isclose(max(left, 0), report.error_rate["estimate"]["unverified"] * ve
 #
 # The audit does all this with two **learners**, or kinds of model: a logistic regression, which is linear, and a forest of trees.
 # It averages the two, with more weight for the one that better predicts the verified rows. The trees do not read free text.
+# Last, it trains them on every row's class probabilities. That is **the audit's model**, which classifies new rows with no given label.
 #
 # **How many are wrong after the corrections?** The audit hides some random rows' answers, corrects those rows like any others,
-# and counts how often the result differs from the answer.
+# and counts how often the result differs from the answer. The models say where those errors probably are, and so how many the next round
+# would mend. Our loop has not told the report its `BATCH`, so that forecast is for 100 rows.
 #
 # ## How far to trust it
 #

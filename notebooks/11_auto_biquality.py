@@ -139,10 +139,11 @@ if DEFAULTS:
 #
 # *Refined* and *smooth* take their rates from a better model, and their penalties suit noisier labels. *Irbl* favours the labels that
 # trusted-only already believes, so it says nearly the same as *trusted* and *cautious*. Lest that opinion count three times, they share one vote:
-# a quarter each for the first two, and a half for the third.
+# *irbl* has half, and the other two a quarter each.
 #
 # There is one safeguard. A model of useless labels can fit ten trusted rows by luck. So the blend tests whether a model of the untrusted
-# labels says anything about the trusted ones, even by being reliably wrong. The weaker that evidence, the more votes go to *trusted* and *cautious*, up to thousands.
+# labels says anything about the trusted ones, even by being reliably wrong. *Trusted* and *cautious* then share 1,500 votes times that test's p-value, if
+# that is more than they had: a p-value of 0.1 gives them 150. If no model can learn the untrusted labels, those do little harm, and the limit is 20.
 #
 # We fit the blend under each noise. Under the one-sided noise, we also work out its weights ourselves.
 
@@ -289,8 +290,9 @@ assert (by_case.mean().xs("inverted", level="noise") > 0).all()
 # ## Trees, and several learners at once
 #
 # A deep tree learns its training labels by heart, so it cannot judge them, as IRBL and GLC ask it to. With trees the candidates are therefore
-# trusted-only, mixed, and a **relabelled** model. For that one, a model of the trusted labels and one of the untrusted predict each row without having
-# seen it. Bayes' rule then adds the row's own label, as far as such labels have been right, and the trees train on the likeliest class.
+# trusted-only, mixed, and a **relabelled** model. That one trains on each row's likeliest true class. It finds that class
+# [as the audit does](10_own_data.ipynb#How-it-knows), by multiplying three clues: the odds from a model of the trusted labels, those from a model of the untrusted
+# ones (neither has seen the row), and how often each class gets the row's label.
 #
 # You may not know which learner suits your table either. Pass a list of them, and the candidates of all compete in one blend.
 

@@ -269,9 +269,8 @@ class CCCNNaiveBayes(BaseNaiveBayes):
         first, second = self._attributes[pair.first].name, self._attributes[pair.second].name
         warn_user(
             f"Attributes {first!r} and {second!r} are not independent within each class: over all "
-            f"rows their correlation is {pair.seen:.2f}, where the two classes account for "
-            f"{pair.implied:.2f}. Such dependence is mistaken for noise, so do not rely on the "
-            "rates.",
+            f"rows their correlation is {pair.seen:.2f}, and would be {pair.implied:.2f} if they "
+            "were. Such dependence is mistaken for noise, so do not rely on the rates.",
             IndependenceWarning,
         )
 
