@@ -203,8 +203,8 @@ show_table(
     "How many of our hundred noisy runs are at least as accurate as the slides' figure. The other two sets have no figure to reach.",
 )
 say(
-    f"A lucky draw could explain NB on Ljubljana, which is {away['NB']['breast_cancer_ljubljana']:.1f} standard deviations "
-    f"above our mean. It hardly explains NB on Tic-tac-toe, at {away['NB']['tic_tac_toe']:.1f}. Our main NB-CCCN never reaches theirs. "
+    f"Only a very lucky draw could explain NB on Ljubljana, which is {away['NB']['breast_cancer_ljubljana']:.1f} standard deviations "
+    f"above our mean. None of our draws reaches NB on Tic-tac-toe, at {away['NB']['tic_tac_toe']:.1f}. Our main NB-CCCN never reaches theirs. "
     "And the guess cannot explain the open figures on clean labels, where no noise is drawn."
 )
 assert not reached[CCCN].any()

@@ -101,7 +101,7 @@ for _ in range(3):
 report
 
 # %% [markdown]
-# That is the audit's report after the third round. Figures in brackets are 95% intervals. The audit also *corrects*
+# That is the report after the third round. The audit also *corrects*
 # unchecked labels, where its models clearly prefer another class. We know every true label, so we can mark its work.
 
 # %% tags=["hide-input"]

@@ -147,7 +147,7 @@ def _em_rates(table: pd.DataFrame) -> Claim:
         Answer(
             reproduces(close.all(), in_part=close.mean() >= 0.75),
             f"{close.sum()} of our {len(close)} pairs are within 0.1 of theirs. On clean labels we "
-            "accept either order, since nothing there says which class is named first.",
+            "accept either order, since only noise reveals which class is named first.",
             "All must be within 0.1; in part if three quarters are.",
             _CHAPTER,
             "estimated-rates",
