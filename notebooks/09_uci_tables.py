@@ -102,13 +102,12 @@ for name, model in {"MC": DummyClassifier(), "NB": NaiveBayes()}.items():
     print(f"{name} on {TITLES[DATASET]}: accuracy {np.mean(predicted == y):.3f}")
 
 # %% [markdown]
-# We stored a hundred such runs for every set and method, each with new folds and new noise. The next cell reads them, and
-# repeats the first as a check.
+# We stored a hundred such runs for every set and method, each with new folds and new noise.
 
 # %%
 runs = pd.read_csv(STORED / "uci-runs.csv")
 table = uci_table(runs)  # means, standard deviations, and the published figures
-again = uci_runs(repetitions=1)
+again = uci_runs(repetitions=1)  # as a check
 assert np.allclose(again.accuracy, runs.query("repetition == 0").accuracy, atol=0.01)
 
 # %% [markdown]
@@ -174,7 +173,7 @@ assert (clean.accuracy_published[CCCN] > clean.accuracy_published["NB"]).sum() =
 # ## The cells that stay open
 #
 # A published accuracy may differ from our mean by luck. We call it *open*, or unexplained, if it is over 0.02 away and at most five
-# of our hundred runs get as far. For NB-CCCN, it must be that far from both our versions.
+# of our hundred runs get as far. For NB-CCCN we count the runs of our main version, and *pairs* must be over 0.02 away too.
 
 # %% tags=["hide-input"]
 still_open = open_cells(STORED.parent)
@@ -235,9 +234,13 @@ assert (found.loc["slides"] - found.drop("slides")).min(axis=None) > 0.05
 # %% [markdown]
 # The published likelihood lies between those of eight bins and nine, so their bins were probably much like these. But NB-CCCN's accuracy barely moves.
 #
-# **Third guess: their formulas combine the pairs of attributes in another way.** Among the rows with one label, each pair
-# [gives an estimate](07b_estimators.ipynb#One-pair-is-not-enough) of how mixed their classes are, and the rates follow from that. The estimate is a ratio, which grows
-# with how strongly the two attributes go together. Our *pairs* merges the estimates by least squares. Here we add up the numerators and the denominators, and divide once.
+# **Third guess: their formulas combine the pairs of attributes in another way.** For two attributes, let $D$ and $E$ be their covariances under the labels
+# 1 and 0. Let $C$ be the product of how much their means differ between the labels. [Then](07_identifiability.ipynb#The-theorem) the share $\alpha$ of true 1s under the label 1 satisfies
+#
+# $$\alpha(1 - \alpha) = \frac{CD}{(C + D + E)^2 - 4DE}.$$
+#
+# The label 0 has $CE$ on top, and the two shares give the rates. Our *pairs* first averages $D/C$ and $E/C$ over all pairs, with weights.
+# Here we add up the tops and the bottoms, and divide once.
 
 # %% tags=["hide-input"]
 summed = guesses.loc["summed"].xs(CCCN, level="method").unstack(sort=False)
@@ -359,7 +362,7 @@ assert loss[["house_votes", "breast_cancer_wisconsin"]].max() < 0.03
 assert loss[["tic_tac_toe", "balance_scale"]].min() > 0.1
 
 # %% [markdown]
-# So the cause is dependence. Among rows with one label, the method expects independent attributes. If two still go together, it concludes that
+# More rows help a little on Balance Scale, but only independence cures the rates. Among rows with one label, the method expects independent attributes. If two still go together, it concludes that
 # [the label covers a mixture of both classes](07_identifiability.ipynb#Noise-creates-covariance), and so that there is noise. That can err either way.
 #
 # **Too much noise: Tic-tac-toe.** Its attributes are the nine squares, which the rules of the game tie together whoever wins. Clean labels

@@ -150,23 +150,23 @@ assert np.isclose(max(left, 0), report.error_rate["estimate"]["unverified"] * ve
 # - A model trained on the given labels finds it twice as likely.
 # - The label itself: among verified rows, places were labelled "person" a quarter as often as persons were.
 #
-# Multiplied, they give odds of $3 \times 2 \times \frac14 = 1.5$ to 1, or 60%, for "place". Neither model has seen this row.
+# If they are independent, they multiply to odds of $3 \times 2 \times \frac14 = 1.5$ to 1, or 60%, for "place". Neither model has seen this row.
 # In practice each clue is raised to a power, which is near 0 if it is useless, and each class's odds get a constant factor. Both are fitted to the verified rows.
 #
 # Rows whose label is probably wrong are the **suspects**. A label is corrected only if another class is over 60% likely, and only
-# if that rule, tried on the verified rows, mends clearly more labels than it breaks.
+# if that rule, tried on the verified rows, mends clearly more labels than it breaks. It still breaks some.
 #
 # The audit does all this with two **learners**, or kinds of model: a logistic regression, which is linear, and a forest of trees.
-# It averages the two, with more weight for the one that better predicts the verified rows. The trees do not read free text.
-# Last, it trains them on every row's class probabilities. That is **the audit's model**, which classifies new rows with no given label.
+# It averages the two, with more weight for the one that better predicts the verified rows. The trees skip free text, and so sit out our example.
+# Last, it trains them on a copy of each row for each class, weighted by its probability. That is **the audit's model**, which classifies new rows with no given label.
 #
 # **How many are wrong after the corrections?** The audit hides some random rows' answers, corrects those rows like any others,
-# and counts how often the result differs from the answer. The models say where those errors probably are, and so how many the next round
-# would mend. Our loop has not told the report its `BATCH`, so that forecast is for 100 rows.
+# and counts how often the result differs from the answer. The models say where those errors probably are, and so how many a next round
+# would mend; here the report supposes one of 100 rows.
 #
 # ## How far to trust it
 #
-# These tests come from the commands `irbl benchmark tables` and `irbl benchmark rounds`, whose results are stored with the book.
+# The commands `irbl benchmark tables` and `irbl benchmark rounds` repeat these tests.
 # [Another chapter](16_real_noise.ipynb) tries the audit on text.
 #
 # ### Does it find the wrong labels?

@@ -63,7 +63,7 @@ say_cautions()
 # with 70 of these labels. One that always answers 0 agrees with 80. So a score on untrusted labels
 # rewards a model for copying their errors.
 #
-# To see that happen, we set a test set aside, trust a few of the other rows, and spoil the remaining labels in four ways.
+# We set a test set aside, trust a few of the other rows, and spoil the remaining labels in four ways.
 # The **learner**, the ordinary classifier inside each method, is for now a logistic regression.
 
 # %%
@@ -137,15 +137,14 @@ if DEFAULTS:
 # | smooth | once more, with *refined* in that place, and twenty times the penalty |
 # | recalibrated | a model of the untrusted labels, followed by a second that learns on the trusted rows what its answers really mean |
 #
-# *Refined* and *smooth* take their rates from a better model, and their penalties suit noisier labels. *Irbl* favours the labels that
+# *Refined* and *smooth* take their rates from a better model, and a stronger penalty keeps them from fitting the noise. *Irbl* favours the labels that
 # trusted-only already believes, so it says nearly the same as *trusted* and *cautious*. Lest that opinion count three times, they share one vote:
 # *irbl* has half, and the other two a quarter each.
 #
-# There is one safeguard. A model of useless labels can fit ten trusted rows by luck. So the blend tests whether a model of the untrusted
-# labels says anything about the trusted ones, even by being reliably wrong. *Trusted* and *cautious* then share 1,500 votes times that test's p-value, if
-# that is more than they had: a p-value of 0.1 gives them 150. If no model can learn the untrusted labels, those do little harm, and the limit is 20.
+# There is one safeguard. A model of useless labels can fit ten trusted rows by luck. So the blend tests whether that model's predictions
+# are correlated with the trusted labels, in either direction. *Trusted* and *cautious* get more votes in proportion to the test's p-value: up to 150 at 0.1.
 #
-# We fit the blend under each noise. Under the one-sided noise, we also work out its weights ourselves.
+# We fit the blend under each noise, and work out the one-sided weights ourselves.
 
 # %%
 models = {kind: AutoBiquality(random_state=SEED).fit(X, y, **mask) for kind, y in given.items()}
@@ -265,8 +264,8 @@ for kind, title in {
     panels.append(figure)
 show(
     panels,
-    "Clean is the learner with every label right. The mixed model can win when the labels are nearly right, and otherwise falls "
-    f"below the chart. The blend, AutoBiquality, does not. Means over {covers}.",
+    "Clean is the learner with every label right. The mixed model can win when the labels are nearly right, but at the lowest qualities it falls "
+    f"below the chart. AutoBiquality is the blend. Means over {covers}.",
     "Gain against quality. AutoBiquality rises towards the clean line, with GLC near it.",
 )
 worst = pd.read_csv(stored / "harm.csv", index_col=["part", "noise", "rows", "dataset"])
@@ -291,8 +290,8 @@ assert (by_case.mean().xs("inverted", level="noise") > 0).all()
 #
 # A deep tree learns its training labels by heart, so it cannot judge them, as IRBL and GLC ask it to. With trees the candidates are therefore
 # trusted-only, mixed, and a **relabelled** model. That one trains on each row's likeliest true class. It finds that class
-# [as the audit does](10_own_data.ipynb#How-it-knows), by multiplying three clues: the odds from a model of the trusted labels, those from a model of the untrusted
-# ones (neither has seen the row), and how often each class gets the row's label.
+# by [multiplying three clues](10_own_data.ipynb#How-it-knows): the odds from the trusted-only model, those from *recalibrated*
+# (neither has seen the row), and how often each class gets the row's label.
 #
 # You may not know which learner suits your table either. Pass a list of them, and the candidates of all compete in one blend.
 
@@ -333,7 +332,7 @@ say(
 #
 # - **The trusted rows must be a random sample.** If only suspicious rows were checked, the blend is chosen to suit suspicious rows.
 # - **The gains are averages.** With a dozen trusted rows, one fit can be worse than the trusted-only model.
-# - **Every row counts alike.** If a rare class matters more, pass `scoring="balanced_accuracy"`, which makes every class count alike.
+# - **Every row counts alike.** If a rare class matters more, pass `scoring="balanced_accuracy"`, which weights the errors in $S$ so that every class counts alike.
 #
 # To find which labels are wrong, see [Your own data](10_own_data.ipynb).
 #

@@ -325,8 +325,8 @@ def _what_was_corrected(facts: Facts) -> str:
     n_filled = (is_suggested & ~has_label).sum()
     if n_likely:
         said = (
-            f"Of the unchecked labels, {n_likely:,} are likely wrong. The {n_replaced:,} whose "
-            "true class is clear were replaced."
+            f"Of the unchecked labels, the models find {n_likely:,} likely wrong, and replaced "
+            f"{n_replaced:,} where the true class is clear."
         )
     else:
         said = "No unchecked label was replaced: the evidence is too weak."
