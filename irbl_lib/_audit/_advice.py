@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy.optimize import brentq
 from scipy.special import expit, logit
+from scipy.stats import norm
 
 from irbl_lib._audit._counted import Interval, covers_too_little
 from irbl_lib._audit._findings import Findings, corrections
@@ -302,12 +303,25 @@ def _whether_to_stop(facts: Facts) -> Stop:
 
 
 def _mended_by_a_round(facts: Facts) -> Interval:
-    """The models say where the remaining errors are, and the count says how many."""
+    """The models say where the remaining errors are, and the count says how many.
+
+    The range allows for the count's own, and for the luck of how many fall among the next rows.
+    """
     unchecked = np.flatnonzero(~facts.rows.verified)
     belief = facts.findings.posterior[unchecked, facts.unaided[unchecked]]
     log_odds = logit((1 - belief).clip(_SUREST, 1 - _SUREST))
     is_next = np.isin(unchecked, facts.new_rows.index)
-    return Interval(*(_scaled_to(total, log_odds)[is_next].sum() for total in facts.still_wrong))
+    chances = np.array([_scaled_to(total, log_odds) for total in facts.still_wrong])
+    estimate, low, high = chances[:, is_next].sum(axis=1)
+    variances = chances[0] * (1 - chances[0])
+    # Given their total, errors can only move between the next rows and the others.
+    inside, outside = variances[is_next].sum(), variances[~is_next].sum()
+    luck = norm.ppf(0.975) * np.sqrt(inside * outside / max(inside + outside, _SUREST))
+    return Interval(
+        estimate,
+        max(estimate - np.hypot(estimate - low, luck), 0),
+        min(estimate + np.hypot(high - estimate, luck), is_next.sum(), facts.still_wrong.high),
+    )
 
 
 def _scaled_to(total: float, log_odds: Array) -> Array:

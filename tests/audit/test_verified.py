@@ -342,9 +342,17 @@ def test_the_advice_is_to_stop_when_labels_are_clean_and_to_go_on_when_not(repor
     assert f"Checking has found {WRONG[SAMPLE].sum()}. About {WRONG[SAMPLE].sum() * 4} (" in str(
         report
     )
-    low, high = map(int, re.search(r"should mend about \d+ \((\d+) to (\d+)", str(report)).groups())
-    is_still_wrong = report.corrected["corrected"] != TRUTH
-    assert 0 < low <= is_still_wrong[report.next_batch(100).index].sum() <= high
+
+
+def test_the_range_of_what_a_round_would_mend_holds_what_it_then_mends():
+    hits = []
+    for seed in range(40):
+        X, truth, given, _ = world(seed=seed)
+        report = audit(X, given, None, "linear", seed, verified=truth[:600])
+        low, high = re.search(r"should mend about \d+ \((\d+) to (\d+)", str(report)).groups()
+        is_still_wrong = report.corrected["corrected"] != truth
+        hits.append(int(low) <= is_still_wrong[report.next_batch(100).index].sum() <= int(high))
+    assert binomtest(sum(hits), len(hits), 0.95, alternative="less").pvalue > 0.01
 
 
 def test_a_classifier_that_only_memorises_the_verified_rows_is_not_believed():

@@ -38,7 +38,8 @@ def test_panels_share_a_caption_that_says_whose_they_are(shown):
         plots.show(panels, "", "", source="mine")
 
 
-def test_a_moving_figure_carries_its_data_and_a_still(shown):
+def test_on_the_site_a_moving_figure_carries_its_data_and_a_still(shown, monkeypatch):
+    monkeypatch.setenv("IRBL_BOOK", "1")
     altair = pytest.importorskip("altair")
     rows = [{"x": 1, "name": "</script><b>"}, {"x": 2, "name": "plain"}]
     chart = altair.Chart(pd.DataFrame(rows)).mark_point().encode(x="x", color="name")
