@@ -178,9 +178,14 @@ def _embedder(name: str) -> Any:
     library = require("sentence_transformers", "embed")
     if not is_offline():
         return library.SentenceTransformer(name)
+    # With local_files_only alone, the hub's client still asks its server what to call itself.
+    hub: Any = require("huggingface_hub.constants", "embed")
+    was_offline, hub.HF_HUB_OFFLINE = hub.HF_HUB_OFFLINE, True
     try:
         return library.SentenceTransformer(name, local_files_only=True)
     except OSError as error:
         raise OSError(
             f"The model {name!r} is not on this computer, and IRBL_OFFLINE forbids downloading it."
         ) from error
+    finally:
+        hub.HF_HUB_OFFLINE = was_offline
