@@ -54,7 +54,7 @@ class Reader(NamedTuple):
             self._check_numbers(path, said.dropna().index, rows["serial"], each)
         said = joined(list(by_file.values()))
         answers = _without_repeats(self.spelled_alike(said.dropna()), each)
-        answers = answers.set_axis(rows["serial"][answers.index].to_numpy())
+        answers = answers.set_axis(rows.loc[answers.index, "serial"].to_numpy())
         touched = rows["serial"][rows.index.isin(said.index)].tolist()
         labels = rows.set_index("serial")["label"]
         is_countable = self._is_countable(
@@ -102,7 +102,7 @@ class Reader(NamedTuple):
             raise ValueError(
                 f"{path} answers for {listing(unknown)}, which is no row of the table."
             )
-        added = serials[numbers][lambda found: ~found.isin([*each.asked, *each.added])]
+        added = serials.loc[numbers][lambda found: ~found.isin([*each.asked, *each.added])]
         now = pd.Series(self.now.serials, self.now.numbers).reindex(added.index.astype(int))
         moved = now.index[now.to_numpy() != added.to_numpy()].tolist()
         if moved:
