@@ -234,12 +234,12 @@ assert (found.loc["slides"] - found.drop("slides")).min(axis=None) > 0.05
 # %% [markdown]
 # The published likelihood lies between those of eight bins and nine, so their bins were probably much like these. But NB-CCCN's accuracy barely moves.
 #
-# **Third guess: their formulas combine the pairs of attributes in another way.** For two attributes, let $D$ and $E$ be their covariances under the labels
+# **Third guess: their formulas combine the pairs of attributes in another way.** For two attributes, each coded as 0 or 1 by whether it has some value, let $D$ and $E$ be their covariances under the labels
 # 1 and 0. Let $C$ be the product of how much their means differ between the labels. [Then](07_identifiability.ipynb#The-theorem) the share $\alpha$ of true 1s under the label 1 satisfies
 #
 # $$\alpha(1 - \alpha) = \frac{CD}{(C + D + E)^2 - 4DE}.$$
 #
-# The label 0 has $CE$ on top, and the two shares give the rates. Our *pairs* first averages $D/C$ and $E/C$ over all pairs, with weights.
+# The label 0 has $CE$ on top, and [the two shares give the rates](07_identifiability.ipynb#Each-observed-class-is-a-mixture). The fraction depends only on $D/C$ and $E/C$, which our *pairs* first averages, with the weights $C^2$.
 # Here we add up the tops and the bottoms, and divide once.
 
 # %% tags=["hide-input"]
@@ -261,8 +261,8 @@ assert (miss["hard EM"] > miss[EM]).all()
 # %% [markdown]
 # That matches clean Hepatitis almost exactly, but falls far short on three of the four noisy sets. So we adopt none of the guesses.
 #
-# Other protocols fit the slides worse than ours: testing against noisy labels or on the training rows, taking the classes as equally
-# common, and an EM that gives each row a single class in place of two probabilities.
+# Other protocols fit the slides worse than ours: testing against noisy labels or on the training rows, fixing the prior at a
+# half, and an EM that gives each row a single class in place of two probabilities.
 #
 # ## Likelihood
 #

@@ -374,7 +374,7 @@ def exercise():
     outcome = "does not notice here" if gives_a_rate else "notices, and gives no rate"
     say(
         f"The pooled rate is {pooled:.0%}, and the true one {(given != truth).mean():.0%}: the targeted rows were picked for being "
-        f"wrong. The audit tests whether the rows that it takes for random hold too many suspects. It {outcome}. "
+        f"wrong. The audit tests whether the rows that it takes for random hold more than their share of the suspects. It {outcome}. "
         "With few targeted rows the test can miss, which is why the audit's folder records how each row was chosen."
     )
     if DEFAULTS:

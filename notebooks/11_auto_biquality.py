@@ -141,8 +141,8 @@ if DEFAULTS:
 # trusted-only already believes, so it says nearly the same as *trusted* and *cautious*. Lest that opinion count three times, they share one vote:
 # *irbl* has half, and the other two a quarter each.
 #
-# There is one safeguard. A model of useless labels can fit ten trusted rows by luck. So the blend tests whether that model's predictions
-# are correlated with the trusted labels, in either direction. *Trusted* and *cautious* get more votes in proportion to the test's p-value: up to 150 at 0.1.
+# There is one safeguard. A model of useless labels can fit ten trusted rows by luck. So the blend tests whether the predictions of a model of the untrusted labels
+# are correlated with the trusted labels, in either direction. The larger the test's p-value, the more votes *trusted* and *cautious* share: up to 150 at 0.1, enough to outvote luck.
 #
 # We fit the blend under each noise, and work out the one-sided weights ourselves.
 
@@ -288,7 +288,7 @@ assert (by_case.mean().xs("inverted", level="noise") > 0).all()
 #
 # ## Trees, and several learners at once
 #
-# A deep tree learns its training labels by heart, so it cannot judge them, as IRBL and GLC ask it to. With trees the candidates are therefore
+# A deep tree learns its training labels by heart, so it cannot judge them. Yet IRBL and GLC both ask a model of the untrusted labels how likely those same labels are. With trees the candidates are therefore
 # trusted-only, mixed, and a **relabelled** model. That one trains on each row's likeliest true class. It finds that class
 # by [multiplying three clues](10_own_data.ipynb#How-it-knows): the odds from the trusted-only model, those from *recalibrated*
 # (neither has seen the row), and how often each class gets the row's label.
