@@ -400,7 +400,7 @@ def exercise():
         + "The copies go together within each class, which the model can only explain by a mixture of classes. So "
         "its two classes become the high and the low values of that column, and the labels that disagree count as noise."
     )
-    print("The library warns:", caught[-1].message)
+    say(f"The library warns: {caught[-1].message}")
     return {
         "sum_before": Answer(
             before.sum(), "Fit on X and y as they are loaded, and add the two rates.", 0.01

@@ -4,12 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy.optimize import brentq
-from scipy.special import expit, logit
-from scipy.stats import norm
 
 from irbl_lib._audit._counted import Interval, covers_too_little
 from irbl_lib._audit._findings import Findings, corrections
+from irbl_lib._audit._forecast import errors_among
 from irbl_lib._audit._input import Rows
 from irbl_lib._utils.typing import Array
 
@@ -33,8 +31,6 @@ SCORES = {"accuracy": "accuracy", "balanced_accuracy": "balanced accuracy", "f1_
 # When to stop. The sentences of _whether_to_stop spell out both numbers.
 _FEW_LEFT = 0.01  # of the rows: if no more can be wrong, another round has little to find
 _POOR_YIELD = 0.1  # labels mended for each row checked, under which checks are mostly wasted
-_SUREST = 1e-9  # no probability is nearer to 0 or 1, so that its odds can be scaled
-_LARGEST_SHIFT = 100  # of log-odds; enough to bring any such probability to 0 or to 1
 
 _NEGLIGIBLE = 1  # point of a score: a gain that is surely smaller is called so, not undecided
 _NARROW = 1  # point of a score: a narrower interval gets a second decimal, to tell its ends apart
@@ -303,32 +299,9 @@ def _whether_to_stop(facts: Facts) -> Stop:
 
 
 def _mended_by_a_round(facts: Facts) -> Interval:
-    """The models say where the remaining errors are, and the count says how many.
-
-    The range allows for the count's own, and for the luck of how many fall among the next rows.
-    """
     unchecked = np.flatnonzero(~facts.rows.verified)
     belief = facts.findings.posterior[unchecked, facts.unaided[unchecked]]
-    log_odds = logit((1 - belief).clip(_SUREST, 1 - _SUREST))
-    is_next = np.isin(unchecked, facts.new_rows.index)
-    chances = np.array([_scaled_to(total, log_odds) for total in facts.still_wrong])
-    estimate, low, high = chances[:, is_next].sum(axis=1)
-    variances = chances[0] * (1 - chances[0])
-    # Given their total, errors can only move between the next rows and the others.
-    inside, outside = variances[is_next].sum(), variances[~is_next].sum()
-    luck = norm.ppf(0.975) * np.sqrt(inside * outside / max(inside + outside, _SUREST))
-    return Interval(
-        estimate,
-        max(estimate - np.hypot(estimate - low, luck), 0),
-        min(estimate + np.hypot(high - estimate, luck), is_next.sum(), facts.still_wrong.high),
-    )
-
-
-def _scaled_to(total: float, log_odds: Array) -> Array:
-    """Probabilities that add up to ``total``, with all odds multiplied alike."""
-    total = np.clip(total, _SUREST, len(log_odds) * (1 - _SUREST))
-    shift = brentq(lambda by: expit(log_odds + by).sum() - total, -_LARGEST_SHIFT, _LARGEST_SHIFT)
-    return expit(log_odds + shift)
+    return errors_among(np.isin(unchecked, facts.new_rows.index), 1 - belief, facts.still_wrong)
 
 
 def _what_was_corrected(facts: Facts) -> str:

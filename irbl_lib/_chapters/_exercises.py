@@ -41,7 +41,7 @@ class Answer(NamedTuple):
         if not isinstance(given, Real):
             form = "whole number" if isinstance(self.value, Integral) else "number, such as 0.25"
             return f"Write one {form}, with no quotation marks."
-        if self.accepts(given / 100):
+        if self.accepts(given / 100) and not self.accepts(0):
             return "Write it as a share, and not in per cent."
         if abs(given - self.value) <= _CLOSE * self.within:
             return f"You are close. It must be right to within {self.within:.2g}."

@@ -61,6 +61,7 @@ def test_what_an_answer_accepts(answer, right, wrong):
         (0.987, "0.987", "one number, such as 0.25, with no quotation marks"),
         (np.int64(3), "fewer", "one whole number"),
         (0.987, 0.5, "The hint."),
+        (0.0, 0.4, "The hint."),
     ],
 )
 def test_a_slip_of_form_gets_no_hint_about_the_method(value, given, advice):
