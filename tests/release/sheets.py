@@ -8,6 +8,7 @@ import sys
 from pathlib import Path
 
 import numpy as np
+import openpyxl
 import pandas as pd
 
 ROWS = 300
@@ -40,13 +41,22 @@ def filled(path, truth):
     return sheet.assign(verified=truth[sheet["row"].astype(int)].to_numpy())
 
 
+def fill_workbook(path, truth):
+    book = openpyxl.load_workbook(path)
+    header, *rows = book.active.iter_rows(min_row=2)  # under the instructions
+    names = [cell.value for cell in header]
+    for row in rows:
+        row[names.index("verified")].value = truth[int(row[names.index("row")].value)]
+    book.save(path)
+
+
 if __name__ == "__main__":
     folder, (table, truth) = Path(sys.argv[1]), fruit()
-    first, second = (folder / f"audit/round-{number}.csv" for number in (1, 2))
+    first = folder / "audit/round-1.csv"
     folder.mkdir(parents=True)
     table.to_csv(folder / "fruit.csv", index=False)
     run_command(folder)
-    filled(first, truth).to_csv(first, index=False)
+    filled(first, truth).to_csv(first, index=False, sep=";", encoding="cp1252")  # as Excel does
     run_command(folder)
-    filled(second, truth).to_csv(second, index=False, sep=";", encoding="cp1252")  # as Excel does
+    fill_workbook(folder / "audit/round-2.xlsx", truth)
     (folder / "printed.txt").write_bytes(run_command(folder))

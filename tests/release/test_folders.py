@@ -1,6 +1,7 @@
 """Result folders that a release wrote open, resume and grow."""
 
 import shutil
+import sys
 import warnings
 from dataclasses import replace
 from pathlib import Path
@@ -63,6 +64,8 @@ class TestStoredFolder:
         pd.testing.assert_frame_equal(read_runs(folder), pd.read_csv(folder / "runs.csv"))
 
     def test_it_is_extended_with_no_fit_repeated(self, folder, copy, fitted):
+        if folder.name == "own" and sys.version_info[:2] != (3, 11):
+            pytest.skip("the hash of a reader's code is of the bytecode of one version of Python")
         grid, kept = GRIDS[folder.name], current(folder)
         larger = replace(grid, q=[*grid.q, 1], methods={**grid.methods, "new": TrustedOnly()})
         if has_other_defaults(folder):

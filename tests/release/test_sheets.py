@@ -16,7 +16,8 @@ from irbl_lib import audit_file
 HERE = Path(__file__).parent
 sheets = run_path(str(HERE / "sheets.py"))
 FOLDERS = sorted(HERE.glob("*/sheets"))
-pytestmark = pytest.mark.parametrize("stored", FOLDERS, ids=lambda path: path.parent.name)
+FORMAT_1 = HERE / "0.2.0/sheets"
+each_release = pytest.mark.parametrize("stored", FOLDERS, ids=lambda path: path.parent.name)
 
 
 def count_of_wrong_labels(printed):
@@ -28,6 +29,7 @@ def verified(folder):
     return table.query("source == 'verified'").set_index("id")["corrected"]
 
 
+@each_release
 def test_it_keeps_its_answers_its_rate_and_its_sheets(stored, tmp_path):
     folder = shutil.copytree(stored, tmp_path / "copy")
     printed = sheets["run_command"](folder)
@@ -39,6 +41,7 @@ def test_it_keeps_its_answers_its_rate_and_its_sheets(stored, tmp_path):
         assert (folder / "audit" / sheet.name).read_bytes() == sheet.read_bytes()
 
 
+@each_release
 def test_its_open_sheet_can_be_filled(stored, tmp_path):
     folder = shutil.copytree(stored, tmp_path / "copy")
     third, (table, truth) = folder / "audit/round-3.csv", sheets["fruit"]()
@@ -73,18 +76,19 @@ def audited(folder, **options):
 
 @pytest.mark.skipif(os.name != "posix", reason="uses a POSIX signal")
 @pytest.mark.parametrize("nth_write", [1, 2, 3])  # the old record's copy, the new one, a workbook
-def test_a_kill_during_the_migration_loses_nothing(stored, tmp_path, nth_write):
-    folder = shutil.copytree(stored, tmp_path / "copy")
+def test_a_kill_during_the_migration_loses_nothing(tmp_path, nth_write):
+    folder = shutil.copytree(FORMAT_1, tmp_path / "copy")
     command = [sys.executable, "-c", KILL, *sheets["COMMAND"], str(nth_write)]
     assert subprocess.run(command, cwd=folder).returncode == -9
     printed = str(audited(folder)).encode()
     assert count_of_wrong_labels(printed) == count_of_wrong_labels(
-        (stored / "printed.txt").read_bytes()
+        (FORMAT_1 / "printed.txt").read_bytes()
     )
-    assert verified(folder).equals(verified(stored))
+    assert verified(folder).equals(verified(FORMAT_1))
 
 
-def test_rows_may_be_appended_before_the_migration_and_sorted_after_it(stored, tmp_path):
+@each_release
+def test_rows_may_be_appended_before_the_first_run_and_sorted_after_it(stored, tmp_path):
     folder = shutil.copytree(stored, tmp_path / "copy")
     table = sheets["fruit"]()[0]
     table = pd.concat([table, table[:20].assign(id=range(20))])
@@ -94,10 +98,10 @@ def test_rows_may_be_appended_before_the_migration_and_sorted_after_it(stored, t
         assert verified(folder).to_dict() == verified(stored).to_dict()
 
 
-def test_a_table_sorted_before_the_migration_is_refused_and_can_be_recovered(stored, tmp_path):
-    folder = shutil.copytree(stored, tmp_path / "copy")
+def test_a_table_sorted_before_the_migration_is_refused_and_can_be_recovered(tmp_path):
+    folder = shutil.copytree(FORMAT_1, tmp_path / "copy")
     sheets["fruit"]()[0][::-1].to_csv(folder / "fruit.csv", index=False)
     with pytest.raises(ValueError, match=r"knew rows by their numbers.*--recover"):
         audited(folder)
     audited(folder, recover=True)
-    assert verified(folder).to_dict() == verified(stored).to_dict()
+    assert verified(folder).to_dict() == verified(FORMAT_1).to_dict()
