@@ -61,7 +61,9 @@ def current(folder):
 @pytest.mark.parametrize("folder", FOLDERS, ids=lambda path: f"{path.parent.name}/{path.name}")
 class TestStoredFolder:
     def test_it_opens_whole(self, folder):
-        pd.testing.assert_frame_equal(read_runs(folder), pd.read_csv(folder / "runs.csv"))
+        pd.testing.assert_frame_equal(
+            read_runs(folder, timed=True), pd.read_csv(folder / "runs.csv")
+        )
 
     def test_it_is_extended_with_no_fit_repeated(self, folder, copy, fitted):
         if folder.name == "own" and sys.version_info[:2] != (3, 11):
@@ -74,7 +76,7 @@ class TestStoredFolder:
             return
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", ".*are stale")
-            runs = run_grid(larger, copy(folder), progress=False)
+            runs = run_grid(larger, copy(folder), progress=False, timed=True)
         old = set(zip(kept["q"], kept["method"], strict=True))
         assert fitted == set(zip(runs["q"], runs["method"], strict=True)) - old
         assert runs.columns[: kept.shape[1]].tolist() == kept.columns.tolist()
