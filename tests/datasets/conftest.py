@@ -4,10 +4,11 @@ import dataclasses
 import hashlib
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from types import SimpleNamespace
 
+import pooch
 import pytest
 
-from irbl_lib.datasets import _network
 from irbl_lib.datasets._catalogue import CATALOGUE, SOURCES, Source
 
 
@@ -35,6 +36,7 @@ def server(tmp_path, monkeypatch):
     """It serves a two-row `fourclass`. Each of `faults` spoils one answer."""
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
         server.paths, server.faults, server.body = [], [], b"1 1:0.5 2:2\n-1 2:3"
+        server.pauses = []
         server.over, server.url = threading.Event(), f"http://127.0.0.1:{server.server_port}"
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         source = Source([f"{server.url}/upstream"], hashlib.sha256(server.body).hexdigest())
@@ -42,7 +44,7 @@ def server(tmp_path, monkeypatch):
             monkeypatch.setitem(SOURCES, file, source)
         small = dataclasses.replace(CATALOGUE["fourclass"], shape=(2, 2))
         monkeypatch.setitem(CATALOGUE, "fourclass", small)
-        monkeypatch.setattr(_network, "_PAUSES", (0, 0, 0))
+        monkeypatch.setattr(pooch.core, "time", SimpleNamespace(sleep=server.pauses.append))
         monkeypatch.setenv("IRBL_DATA_HOME", str(tmp_path / "cache"))
         monkeypatch.setenv("no_proxy", "127.0.0.1")
         monkeypatch.delenv("IRBL_OFFLINE")

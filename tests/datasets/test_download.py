@@ -58,7 +58,7 @@ def test_a_passing_fault_is_outlasted(server, fault, monkeypatch):
 
 @pytest.mark.parametrize(
     ("fault", "tries", "cause"),
-    [("cut", 4, "broke off"), (503, 4, "503"), (404, 1, "404"), ("corrupt", 1, "checksum")],
+    [("cut", 3, "broke off"), (503, 3, "503"), (404, 3, "404"), ("corrupt", 1, "checksum")],
 )
 def test_a_bad_download_leaves_nothing_and_says_what_to_do(server, fault, tries, cause):
     server.faults = [fault] * 10
@@ -72,7 +72,7 @@ def test_a_bad_download_leaves_nothing_and_says_what_to_do(server, fault, tries,
 @pytest.mark.parametrize("fault", [404, "corrupt", "down"])
 def test_the_second_address_is_tried(server, closed, fault):
     move("fourclass/fourclass", f"{closed if fault == 'down' else server.url}/1", f"{server.url}/2")
-    server.faults = [fault]
+    server.faults = {404: [404] * 3, "corrupt": ["corrupt"], "down": []}[fault]
     assert datasets.fetch("fourclass")[0].read_bytes() == server.body
     assert server.paths[-1] == "/2"
 
@@ -86,13 +86,11 @@ def test_an_address_may_be_a_zip_that_holds_the_file(server):
     assert datasets.fetch("eeg")[0].read_bytes() == content
 
 
-def test_with_no_network_the_command_says_one_line_and_stops_asking(server, closed, monkeypatch):
+def test_with_no_network_the_command_says_one_line_and_stops_asking(server, closed):
     for file in SOURCES:
         move(file, f"{closed}/{file}")
-    pauses = []
-    monkeypatch.setattr(_network.time, "sleep", pauses.append)
     done = CliRunner().invoke(app, ["data", "ad", "spam", "trec", "hiva"])
-    assert (done.exit_code, len(pauses)) == (1, 1)
+    assert (done.exit_code, len(server.pauses)) == (1, 2)
     (line,) = done.stderr.splitlines()
     assert line.startswith("No connection, so not downloaded: ad, trec, hiva. ")
 
@@ -104,7 +102,7 @@ def test_the_weekly_check_notices_an_address_that_readers_get_round(server, monk
     monkeypatch.setitem(check.__globals__, "CATALOGUE", ["fourclass"])
     move("fourclass/fourclass", f"{server.url}/1", f"{server.url}/2")
     assert check() == []
-    server.faults = [404]
+    server.faults = [404] * 3
     assert check() == [f"{server.url}/1: it answered 404 Not Found"]
 
 
