@@ -53,7 +53,6 @@ parts:
           - file: book/api/data
           - file: book/api/statistics
           - file: book/api/experiments
-          - file: book/api/studies
       - file: book/contributing
       - file: book/bibliography
       - file: book/build

@@ -2,7 +2,7 @@
 
 import lazy_loader
 
-__version__ = "0.3.0"
+__version__ = "0.4.0"
 
 # Each name of `__init__.pyi` is imported on first use, so the methods load without the rest.
 __getattr__, __dir__, _ = lazy_loader.attach_stub(__name__, __file__)

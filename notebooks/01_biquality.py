@@ -28,9 +28,9 @@ import numpy as np
 from sklearn.datasets import make_blobs
 from sklearn.linear_model import LogisticRegression
 
+from helpers import ANY_SEED, Answer, Number, Whole, check_settings, say, show, solution
 from irbl_lib import noise
-from irbl_lib._chapters import ANY_SEED, Answer, Number, Whole, check_settings, solution
-from irbl_lib.plots import new_figure, say, show
+from irbl_lib.plots import new_figure
 
 check_settings(
     globals(), N_ROWS=Whole(100, 20_000), P=Number(0.02, 0.9), QUALITY=Number(0, 1), SEED=ANY_SEED

@@ -36,18 +36,20 @@ from sklearn.datasets import make_blobs
 from sklearn.linear_model import LogisticRegression
 from sklearn.tree import DecisionTreeClassifier
 
-from irbl_lib import GLC, IRBL, RLL, SGDLogistic, noise
-from irbl_lib._chapters import (
+from helpers import (
     ANY_SEED,
     Answer,
     Number,
     Whole,
     check_settings,
+    say,
     say_cautions,
+    show_moving,
+    show_table,
     solution,
 )
+from irbl_lib import GLC, IRBL, RLL, SGDLogistic, noise
 from irbl_lib.biquality import BiqualityWarning
-from irbl_lib.plots import say, show_moving, show_table
 
 check_settings(
     globals(), N_ROWS=Whole(200, 20_000), P=Number(0.05, 0.5), QUALITY=Number(0, 1), SEED=ANY_SEED

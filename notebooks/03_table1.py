@@ -21,11 +21,10 @@ DOWNLOAD = False  # False or True; True fetches the sets that are not at hand
 # %% tags=["hide-input"]
 import pandas as pd
 
+from helpers import Answer, OneOf, check_settings, expect, say, show_table, solution
 from irbl_lib import datasets
-from irbl_lib._chapters import Answer, OneOf, check_settings, solution
 from irbl_lib.experiments import PAPER_SETS, Dataset, obtainable, table1
 from irbl_lib.experiments.published import nodet
-from irbl_lib.plots import expect, say, show_table
 
 check_settings(globals(), DOWNLOAD=OneOf([False, True]))
 

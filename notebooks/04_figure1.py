@@ -24,7 +24,18 @@ SEEDS = 5  # from 1 to 5; each draws a new split, new noise and new starting wei
 # %% tags=["hide-input"]
 import pandas as pd
 
-from irbl_lib._chapters import Answer, Number, OneOf, Whole, check_settings, say_cautions, solution
+from helpers import (
+    Answer,
+    Number,
+    OneOf,
+    Whole,
+    check_settings,
+    say,
+    say_cautions,
+    show,
+    show_table,
+    solution,
+)
 from irbl_lib.experiments import (
     figure1,
     learners,
@@ -36,7 +47,7 @@ from irbl_lib.experiments import (
 from irbl_lib.experiments.compare import by_method
 from irbl_lib.experiments.published import nodet
 from irbl_lib.experiments.table2 import BEST, LAST
-from irbl_lib.plots import curves, new_figure, say, show, show_table, weight_boxes
+from irbl_lib.plots import curves, new_figure, weight_boxes
 
 check_settings(
     globals(),

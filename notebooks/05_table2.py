@@ -22,13 +22,13 @@ FRESH_SETS = ["breast", "diabetes", "german", "musk", "spam"]  # run here: one o
 import numpy as np
 import pandas as pd
 
+from helpers import Answer, SomeOf, check_settings, expect, say, show, show_table, solution
 from irbl_lib import SGDLogistic
-from irbl_lib._chapters import Answer, SomeOf, check_settings, solution
 from irbl_lib.experiments import Grid, obtainable, read_runs, run_grid, table2
 from irbl_lib.experiments.compare import by_method, lead
 from irbl_lib.experiments.published import nodet
 from irbl_lib.experiments.table2 import BEST, LAST, summarise
-from irbl_lib.plots import expect, label, line_style, new_figure, say, show, show_table
+from irbl_lib.plots import label, line_style, new_figure
 
 check_settings(globals(), FRESH_SETS=SomeOf(["breast", "diabetes", "german", "musk", "spam"]))
 DEFAULTS = len(FRESH_SETS) == 5

@@ -23,11 +23,11 @@ import numpy as np
 import pandas as pd
 from scipy.stats import chi2, studentized_range
 
+from helpers import Answer, Number, check_settings, expect, say, show, show_table, solution
 from irbl_lib import stats
-from irbl_lib._chapters import Answer, Number, check_settings, solution
 from irbl_lib.experiments import nemenyi, read_runs, table2
 from irbl_lib.experiments.published import nodet
-from irbl_lib.plots import critical_difference, expect, label, new_figure, say, show, show_table
+from irbl_lib.plots import critical_difference, label, new_figure
 
 check_settings(globals(), ALPHA=Number(0.0001, 0.5))
 DEFAULTS = ALPHA == 0.05

@@ -29,10 +29,9 @@ import numpy as np
 import pandas as pd
 import sympy as sp
 
+from helpers import Answer, Number, Rates, check_settings, say, show_moving, show_table, solution
 from irbl_lib import CCCNNaiveBayes
-from irbl_lib._chapters import Answer, Number, Rates, check_settings, solution
 from irbl_lib.experiments.naive_bayes import Target
-from irbl_lib.plots import say, show_moving, show_table
 
 check_settings(globals(), PRIOR=Number(0.05, 0.95), RATES=Rates(each=0.6, total=0.9))
 

@@ -31,18 +31,21 @@ import sympy as sp
 from scipy.special import logsumexp, softmax
 from sklearn.model_selection import cross_val_score
 
-from irbl_lib import CCCNNaiveBayes, NaiveBayes, noise, stats
-from irbl_lib._chapters import (
+from helpers import (
     ANY_SEED,
     Answer,
     Rates,
     Whole,
     check_settings,
+    say,
     say_cautions,
+    show,
+    show_table,
     solution,
 )
+from irbl_lib import CCCNNaiveBayes, NaiveBayes, noise, stats
 from irbl_lib.experiments.naive_bayes import Target
-from irbl_lib.plots import new_figure, say, show, show_table
+from irbl_lib.plots import new_figure
 
 check_settings(globals(), ROWS=Whole(200, 50_000), RATES=Rates(each=0.6, total=0.9), SEED=ANY_SEED)
 DEFAULTS = (ROWS, RATES, SEED) == (1000, (0.2, 0.5), 0)

@@ -29,11 +29,21 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from helpers import (
+    ANY_SEED,
+    Answer,
+    Whole,
+    check_settings,
+    say,
+    say_cautions,
+    show,
+    show_table,
+    solution,
+)
 from irbl_lib import CCCNNaiveBayes, NaiveBayes, UnlabeledNaiveBayes, noise
-from irbl_lib._chapters import ANY_SEED, Answer, Whole, check_settings, say_cautions, solution
 from irbl_lib.experiments.naive_bayes import PAIRS, Target, artificial_runs
 from irbl_lib.experiments.published.denis import RATES
-from irbl_lib.plots import colour, line_style, new_figure, say, show, show_table
+from irbl_lib.plots import colour, line_style, new_figure
 
 check_settings(globals(), ROWS=Whole(100, 10_000), TARGETS=Whole(1, 200), SEED=ANY_SEED)
 DEFAULTS = (ROWS, TARGETS, SEED) == (1000, 200, 1)
@@ -82,7 +92,7 @@ show_table(
 #
 # The *excess* is a method's risk less that of the Bayes classifier. We say that a fit *fails outright* if its
 # excess is above 20 percentage points. Such fits are rare but dominate the mean, so a few hundred targets would give a lucky
-# or an unlucky figure. The stored run (`irbl benchmark naive-bayes`) repeats the cells above on many more.
+# or an unlucky figure. The stored run (`make benchmark BENCHMARKS=naive-bayes`) repeats the cells above on many more.
 
 # %%
 many = pd.read_csv(RESULTS / "benchmark-naive-bayes/risk.csv", index_col="method")
@@ -108,8 +118,8 @@ assert many.excess_median["NB-UNL"] < 1.2 * many.excess_median["NB-CCCN"]
 # %% [markdown]
 # Every correction removes most of NB's excess, and pooling improves on the pairs formulas. Compare the medians
 # with the means: on a typical target the pooled formulas are nearly perfect, and most of the mean comes from the
-# few where they fail. EM fails least often. We designed the estimators on artificial targets like these, and not
-# on the real data of the next chapter.
+# few where they fail. EM fails least often. The estimators are tuned to artificial targets like these, and not
+# to the real data of the next chapter.
 #
 # ## Where it still fails
 
@@ -186,7 +196,7 @@ say(
     f"On {largest.rows.max():,} rows of 20 attributes, a fit takes at most {largest.seconds.max():.1f} CPU seconds "
     f"and {largest.MB.max():.0f} MB. Over {len(largest)} kinds of table, that is {largest.ratio.min():.1f} to "
     f"{largest.ratio.max():.1f} times the time of scikit-learn's `CategoricalNB` (stored run of "
-    f"`irbl benchmark naive-bayes`, on one thread of: {manifest['settings']['hardware']})."
+    f"`make benchmark BENCHMARKS=naive-bayes`, on one thread of: {manifest['settings']['hardware']})."
 )
 
 # %% [markdown]

@@ -30,22 +30,20 @@ import pandas as pd
 from sklearn.dummy import DummyClassifier
 from sklearn.model_selection import KFold, cross_val_predict
 
+from helpers import Answer, OneOf, check_settings, say, show, show_table, solution
+from helpers.uci import misses_the_rates, name_cells, open_cells, rates_apart
 from irbl_lib import CCCNNaiveBayes, NaiveBayes, noise
-from irbl_lib._chapters import Answer, OneOf, check_settings, solution
 from irbl_lib.experiments.naive_bayes import (
     PAIRS,
     TITLES,
     UCI_SETS,
     independence,
     load_binary,
-    name_cells,
-    open_cells,
     uci_runs,
     uci_table,
 )
-from irbl_lib.experiments.naive_bayes._diagnosis import misses_the_rates, rates_apart
 from irbl_lib.experiments.published import denis
-from irbl_lib.plots import colour, new_figure, say, show, show_table
+from irbl_lib.plots import colour, new_figure
 from irbl_lib.stats import half_width
 
 check_settings(globals(), DATASET=OneOf(list(UCI_SETS)))

@@ -34,8 +34,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from irbl_lib import audit, check_rows, datasets, noise
-from irbl_lib._chapters import (
+from helpers import (
     ANY_SEED,
     Answer,
     Name,
@@ -43,10 +42,14 @@ from irbl_lib._chapters import (
     audit_own,
     check_settings,
     download_button,
+    say,
+    show,
+    show_table,
     solution,
 )
+from irbl_lib import audit, check_rows, datasets, noise
 from irbl_lib.experiments import obtainable
-from irbl_lib.plots import colour, new_figure, say, show, show_table
+from irbl_lib.plots import colour, new_figure
 from irbl_lib.stats import half_width
 
 check_settings(
@@ -166,7 +169,7 @@ assert np.isclose(max(left, 0), report.error_rate["estimate"]["unverified"] * ve
 #
 # ## How far to trust it
 #
-# The commands `irbl benchmark tables` and `irbl benchmark rounds` repeat these tests.
+# The command `make benchmark BENCHMARKS="tables rounds"` repeats these tests.
 # [Another chapter](16_real_noise.ipynb) tries the audit on text.
 #
 # ### Does it find the wrong labels?
@@ -177,7 +180,7 @@ assert np.isclose(max(left, 0), report.error_rate["estimate"]["unverified"] * ve
 # The score is the **average precision** of the list of suspects. If the only wrong labels stand first and fourth in it, we meet
 # them with 1 hit in 1 row and 2 hits in 4 rows: the average of 100% and 50% is 75%. We compare with
 # [cleanlab](https://github.com/cleanlab/cleanlab), a library that finds wrong labels. It gets the verified labels too, and
-# whichever of our two learners serves it better on each table. We designed the audit on these same tables, which may flatter it.
+# whichever of our two learners serves it better on each table. The audit is tuned to these same tables, which may flatter it.
 
 # %%
 tables = Path("results/benchmark-tables")

@@ -30,19 +30,22 @@ import pandas as pd
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.model_selection import KFold, cross_val_score, train_test_split
 
-from irbl_lib import GLC, AutoBiquality, BiqualityKFold, Mixed, TrustedOnly, datasets, noise
-from irbl_lib._chapters import (
+from helpers import (
     ANY_SEED,
     Answer,
     Number,
     OneOf,
     StopError,
     check_settings,
+    say,
     say_cautions,
+    show,
+    show_table,
     solution,
 )
+from irbl_lib import GLC, AutoBiquality, BiqualityKFold, Mixed, TrustedOnly, datasets, noise
 from irbl_lib.learners import Logistic
-from irbl_lib.plots import colour, line_style, new_figure, say, show, show_table
+from irbl_lib.plots import colour, line_style, new_figure
 from irbl_lib.stats import half_width, wilcoxon_holm
 
 check_settings(
@@ -188,7 +191,7 @@ if DEFAULTS:
 #
 # ## How much does it gain?
 #
-# One split proves little, so we turn to a larger experiment, stored with the book (`irbl benchmark auto` repeats it). It trusts 2% or
+# One split proves little, so we turn to a larger experiment, stored with the book (`make benchmark BENCHMARKS=auto` repeats it). It trusts 2% or
 # 10% of the rows, and spoils the other labels in three ways: [at random, near the boundary between the classes](01_biquality.ipynb), or
 # more in one class than in the other. Each way has a dial, the *quality*: we turn it from 0, where half or so of the labels are wrong, to 0.9, where far fewer are.
 #

@@ -29,13 +29,13 @@ import pandas as pd
 from sklearn.base import BaseEstimator, ClassifierMixin, clone
 from sklearn.datasets import load_breast_cancer
 
+from helpers import Answer, Name, SomeOf, check_settings, say, show_table, solution
 from irbl_lib import IRBL, SGDLogistic, TrustedOnly, noise
-from irbl_lib._chapters import Answer, Name, SomeOf, check_settings, solution
 from irbl_lib.experiments import Dataset, Grid, run_grid, study_grid
 from irbl_lib.experiments.compare import by_method, lead
 from irbl_lib.experiments.latex import latex_table
 from irbl_lib.learners import Logistic
-from irbl_lib.plots import label, say, show_table
+from irbl_lib.plots import label
 
 check_settings(
     globals(),
@@ -191,7 +191,7 @@ assert np.ptp(accuracy["relabel"]) == 0
 # | the learner has epochs, and your method keeps no `final_estimator_` | a warning says that it gets no [best-epoch score](04_figure1.ipynb) |
 # | another run is using the folder | the second is refused |
 #
-# The runner sees most edits to your own code, [but not all](../book/running.md#After-an-upgrade).
+# The runner sees most edits to your own code, [but not all](../book/running.md#When-a-folder-is-refused).
 #
 # ## More cores, or a cluster
 #

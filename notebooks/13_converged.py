@@ -29,23 +29,24 @@ import pandas as pd
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.model_selection import train_test_split
 
-from irbl_lib import datasets, noise, stats
-from irbl_lib._chapters import Answer, OneOf, check_settings, solution
-from irbl_lib.experiments import learners
-from irbl_lib.experiments.compare import by_method, lead
-from irbl_lib.experiments.learners import DESIGN_SETS, SETTINGS, TITLES, by_setting, gap_closed
-from irbl_lib.experiments.learners._results import first_ranked, spread_over_ncar
-from irbl_lib.learners import Logistic
-from irbl_lib.plots import (
-    critical_difference,
+from helpers import (
+    Answer,
+    OneOf,
+    check_settings,
     expect,
-    label,
-    new_figure,
     say,
     show,
     show_moving,
     show_table,
+    solution,
 )
+from helpers.summaries import first_ranked, gap_closed, spread_over_ncar
+from irbl_lib import datasets, noise, stats
+from irbl_lib.experiments import learners
+from irbl_lib.experiments.compare import by_method, lead
+from irbl_lib.experiments.learners import DESIGN_SETS, SETTINGS, TITLES, by_setting
+from irbl_lib.learners import Logistic
+from irbl_lib.plots import critical_difference, label, new_figure
 
 check_settings(
     globals(),
@@ -379,8 +380,8 @@ expect(ahead(balanced.loc["irbl", TREES]).all(), "IRBL gains in balanced accurac
 # ## A blend of methods
 #
 # No plain method suits every noise, and you seldom know yours. [`AutoBiquality`](11_auto_biquality.ipynb) lets held-out trusted
-# rows decide. We designed its use of trees on half of these sets, so we judge it on the other half. That half is not quite
-# unseen: we revised the design once after a first look at it, and its linear candidates were designed with `svmguide1` and `svmguide3` too.
+# rows decide. Its use of trees is tuned to half of these sets, so we judge it on the other half. That half is not quite
+# unseen: one choice in the design rests on it, and the linear candidates are tuned to `svmguide1` and `svmguide3` too.
 
 # %%
 others = {name: runs[~runs["dataset"].isin(DESIGN_SETS)] for name, runs in stored.items()}
@@ -479,7 +480,7 @@ for name in CONVERGED:
 
 # %% [markdown]
 # With the three learners that train to the end, the blend comes first, and the test separates none of IRBL, IRBL2 and GLC. These ranks
-# include the sets on which we designed the blend.
+# include the sets to which the blend is tuned.
 #
 # ## What it means
 #

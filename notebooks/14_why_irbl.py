@@ -28,12 +28,23 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
+from helpers import (
+    Answer,
+    ListOf,
+    Number,
+    Whole,
+    check_settings,
+    expect,
+    say,
+    show,
+    show_table,
+    solution,
+)
 from irbl_lib import IRBL, noise
-from irbl_lib._chapters import Answer, ListOf, Number, Whole, check_settings, solution
 from irbl_lib.biquality import BiqualityWarning
 from irbl_lib.experiments import PaperFolds, learners, read_runs
 from irbl_lib.experiments.compare import by_method, lead
-from irbl_lib.plots import expect, label, line_style, new_figure, say, show, show_table
+from irbl_lib.plots import label, line_style, new_figure
 
 check_settings(
     globals(),

@@ -29,12 +29,23 @@ import pandas as pd
 from sklearn.datasets import load_digits
 from sklearn.model_selection import train_test_split
 
+from helpers import (
+    ANY_SEED,
+    Answer,
+    Number,
+    check_settings,
+    curve_panels,
+    say,
+    say_cautions,
+    show,
+    show_table,
+    solution,
+)
 from irbl_lib import GLC, IRBL, Mixed, TorchClassifier, TrustedOnly, noise
-from irbl_lib._chapters import ANY_SEED, Answer, Number, check_settings, say_cautions, solution
 from irbl_lib.experiments import read_runs, table2
 from irbl_lib.experiments.compare import by_method
 from irbl_lib.learners import Logistic
-from irbl_lib.plots import curve_panels, label, new_figure, say, show, show_table
+from irbl_lib.plots import label, new_figure
 
 check_settings(globals(), QUALITY=Number(0, 1), TRUSTED_SHARE=Number(0.05, 0.5), SEED=ANY_SEED)
 DEFAULTS = (QUALITY, TRUSTED_SHARE, SEED) == (0.5, 0.1, 0)

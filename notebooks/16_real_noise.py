@@ -26,10 +26,10 @@ LEARNER = "logistic"  # or "forest", for the table of accuracies
 # %% tags=["hide-input"]
 import pandas as pd
 
-from irbl_lib._chapters import Answer, OneOf, check_settings, solution
+from helpers import Answer, OneOf, check_settings, say, show, show_table, solution
 from irbl_lib.experiments import read_runs
 from irbl_lib.experiments.compare import by_method, lead
-from irbl_lib.plots import label, new_figure, say, show, show_table
+from irbl_lib.plots import label, new_figure
 from irbl_lib.stats import half_width
 
 check_settings(
@@ -152,10 +152,10 @@ assert (means(gains["logistic"]) >= means(untuned)).sum(axis=None) <= 1
 #
 # Those methods see one label a row. [The audit](10_own_data.ipynb) also sees the old label of each checked
 # row, and has better features: short runs of words and of letters. On the five sets of text its learner is
-# a logistic regression, and on `music` it adds trees; its rivals here have the logistic regression alone. In `irbl benchmark rounds`, a random tenth of
+# a logistic regression, and on `music` it adds trees; its rivals here have the logistic regression alone. In the benchmark of the audit's rounds, a random tenth of
 # the training rows is verified. The **AUROC** is the probability that a wrong label ranks above a right one
 # among the suspects. We compare with [cleanlab](https://github.com/cleanlab/cleanlab), a library for finding
-# label errors, on the same features and with the verified labels corrected. We designed the audit on
+# label errors, on the same features and with the verified labels corrected. The audit is tuned to
 # these six sets, with other seeds.
 
 # %%

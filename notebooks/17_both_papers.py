@@ -30,19 +30,23 @@ import numpy as np
 import pandas as pd
 from sklearn.model_selection import train_test_split
 
-from irbl_lib import IRBL, CCCNNaiveBayes, NaiveBayes, noise
-from irbl_lib._chapters import (
+from helpers import (
     ANY_SEED,
     Answer,
     Rates,
     Whole,
     check_settings,
+    say,
     say_cautions,
+    show,
+    show_moving,
+    show_table,
     solution,
 )
+from irbl_lib import IRBL, CCCNNaiveBayes, NaiveBayes, noise
 from irbl_lib.experiments.both_papers import NAMES, gains, summary, worth
 from irbl_lib.experiments.naive_bayes import Target, load_binary
-from irbl_lib.plots import colour, label, new_figure, say, show, show_moving, show_table
+from irbl_lib.plots import colour, label, new_figure
 from irbl_lib.stats import half_width
 
 check_settings(globals(), RATES=Rates(each=0.6, total=0.9), TRUSTED=Whole(10, 1000), SEED=ANY_SEED)

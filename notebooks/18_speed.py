@@ -26,8 +26,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from irbl_lib._chapters import Answer, SomeOf, check_settings, solution
-from irbl_lib.plots import say, show_table
+from helpers import Answer, SomeOf, check_settings, say, show_table, solution
 
 stored = Path("results/benchmark-speed")
 learners, grid, growth, compilation = (

@@ -12,7 +12,7 @@ LAYERS = [
     {"_utils"},
     {"noise", "biquality", "naive_bayes", "learners", "stats"},
     {"_audit", "tables"},
-    {"datasets", "experiments", "plots", "_chapters"},
+    {"datasets", "experiments", "plots"},
     {"cli"},
 ]
 LEVEL = {package: level for level, layer in enumerate(LAYERS) for package in layer}
@@ -48,8 +48,6 @@ def test_no_package_imports_what_is_private_to_another():
 
 FIT_THE_METHODS = """
 import sys
-# SciPy loads it if it can, through numpy.f2py. So it is barred, and any other import fails.
-sys.modules["charset_normalizer"] = None
 
 import numpy as np
 from irbl_lib import GLC, IRBL, AutoBiquality, CCCNNaiveBayes, noise
@@ -74,7 +72,7 @@ def test_fitting_the_methods_loads_nothing_else():
     loaded = set(printed_by(FIT_THE_METHODS))
     assert {"irbl_lib.biquality", "irbl_lib.naive_bayes"} <= loaded
     ours = {f"irbl_lib.{package}" for layer in LAYERS[2:] for package in layer}
-    others = {"pooch", "jinja2", "typer", "matplotlib", "numba", "torch"}
+    others = {"chardet", "pooch", "jinja2", "typer", "matplotlib", "numba", "torch"}
     assert loaded & (ours | others) == set()
 
 

@@ -1,5 +1,6 @@
 """The scripts that `make` runs."""
 
+import os
 import re
 import shutil
 import subprocess
@@ -10,6 +11,7 @@ from types import SimpleNamespace
 
 import pytest
 
+import readme
 from irbl_lib.experiments import Grid, read_runs, run_grid
 
 ROOT = Path(__file__).parents[1]
@@ -58,7 +60,7 @@ def test_linux_gets_pytorch_for_cpus_or_none(answers, tmp_path, capsys):
     assert re.search(rf"--no-deps --index-url \S+/cpu .*{pin}\+cpu$", calls[0])
     assert calls[1].endswith(f"-r requirements.txt {pin}+cpu" if answers else "requirements.txt")
     assert ("without it" in capsys.readouterr().out) != answers
-    assert f'{pin}; sys_platform != "linux"' in (ROOT / "requirements.txt").read_text()
+    assert f'{pin}; sys_platform == "darwin"' in (ROOT / "requirements.txt").read_text()
 
 
 @pytest.mark.parametrize(("made_with", "is_kept"), [("3.10.13", False), ("3.11.2", True)])
@@ -72,25 +74,49 @@ def test_an_environment_of_another_python_is_made_again(made_with, is_kept, tmp_
     assert (tmp_path / "old").exists() == is_kept
 
 
-@pytest.mark.parametrize(("named", "installs"), [("3.14.0", True), ("3.11.9", False)])
-def test_make_installs_again_only_for_another_python(named, installs, tmp_path):
-    (tmp_path / ".venv/bin").mkdir(parents=True)
-    for path, version in (".venv/bin/python", "3.11.2"), ("other", named):
-        (tmp_path / path).write_text(f"#!/bin/sh\necho Python {version}\n")
-        (tmp_path / path).chmod(0o755)
+@pytest.mark.parametrize(("system", "folder"), [("win32", "Scripts"), ("darwin", "bin")])
+def test_an_environment_that_exists_is_used_as_it_is(system, folder, tmp_path):
+    (tmp_path / folder).mkdir()
+    (tmp_path / folder / "pip.exe").touch()
+    install, calls = installer(system), []
+    install.subprocess = SimpleNamespace(
+        run=lambda call: calls.append(call) or SimpleNamespace(returncode=0)
+    )
+    install.venv = SimpleNamespace(create=lambda *_, **__: pytest.fail("it was made again"))
+    install.install(tmp_path, ["numpy"])
+    assert [call[0] for call in calls] == [str(tmp_path / folder / "python")]
+
+
+@pytest.mark.parametrize(
+    ("newest", "named", "installs"),
+    [
+        (".venv/.installed", False, False),
+        (".venv/.installed", True, True),
+        ("requirements.txt", False, True),
+    ],
+)
+def test_packages_are_installed_again_only_for_new_pins_or_a_python_that_was_named(
+    newest, named, installs, tmp_path, monkeypatch
+):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(os, "environ", {"PYTHON": "python3.14"} if named else {})
+    Path(".venv").mkdir()
+    Path(".venv/pyvenv.cfg").write_text("version = 3.11.2\n")
     for name in "requirements.txt", "pyproject.toml", ".venv/.installed":
-        (tmp_path / name).touch()
-    command = ["make", "-n", "-f", ROOT / "Makefile", "pairs", "PYTHON=./other"]
-    planned = subprocess.check_output(command, cwd=tmp_path, text=True)
-    assert ("tools/install.py" in planned) == installs
+        Path(name).touch()
+        os.utime(name, (0, 2 if name == newest else 1))
+    run, calls = tool("run"), []
+    run.install = installer(python=(3, 14))
+    run.install.install = lambda *arguments: calls.append(arguments)
+    run.environment()
+    assert bool(calls) == installs
 
 
 @pytest.fixture
 def stored(tmp_path):
-    """The script, at work on a copy of the project's results and README."""
+    """The script, at work on a copy of the project's results."""
     module = tool("stored")
     module.RESULTS = shutil.copytree(module.RESULTS, tmp_path / "notebooks/results")
-    module.ROOT = Path(shutil.copy(ROOT / "README.md", tmp_path)).parent
     return module
 
 
@@ -112,11 +138,16 @@ def test_work_starts_from_the_stored_fits_and_is_not_reset_by_a_second_start(sto
         assert read_runs(work / "table2").equals(runs)
 
 
-def test_storing_updates_the_readme_and_spares_a_part_that_did_not_run(stored, tmp_path):
-    work, readme = tmp_path / "work", tmp_path / "README.md"
-    right = readme.read_text("utf-8")
-    readme.write_text(re.sub(r"within [\d.]+ points", "within 9 points", right), "utf-8")
-    assert readme.read_text("utf-8") != right
+def test_the_readmes_findings_are_those_of_the_stored_runs(tmp_path):
+    right, copy = (ROOT / "README.md").read_text("utf-8"), tmp_path / "README.md"
+    copy.write_text(re.sub(r"within [\d.]+ points", "within 9 points", right), "utf-8")
+    assert copy.read_text("utf-8") != right
+    readme.update(copy, ROOT / "notebooks/results")
+    assert copy.read_text("utf-8") == right
+
+
+def test_storing_spares_a_part_that_did_not_run(stored, tmp_path):
+    work = tmp_path / "work"
     stored.copy(work, "many-classes")
     shutil.rmtree(work / "many-classes/network")
     for name in ("new.csv", "stale-0.1.0.csv", "checkpoint.sqlite", "figure.pdf"):
@@ -124,5 +155,4 @@ def test_storing_updates_the_readme_and_spares_a_part_that_did_not_run(stored, t
     stored.keep(work, "many-classes")
     found = {path.name for path in (stored.RESULTS / "many-classes").iterdir()}
     assert found == {"logistic", "network", "new.csv"}
-    assert readme.read_text("utf-8") == right
     assert not (work / "many-classes").exists()

@@ -3,7 +3,6 @@
 The arguments are pip's. This file must run on any Python 3, to tell a wrong one what to do.
 """
 
-import os
 import platform
 import re
 import subprocess
@@ -40,12 +39,18 @@ def is_of_another_python(folder: Path) -> bool:
     return record.exists() and not re.search(ours, record.read_text("utf-8"))
 
 
+def programs(folder: Path) -> Path:
+    return folder / ("Scripts" if sys.platform == "win32" else "bin")
+
+
 def install(folder: Path, arguments: "list[str]") -> int:
     afresh = is_of_another_python(folder)
     if afresh:
         print("{} was made with another version of Python, so we make it again.".format(folder))
-    venv.create(folder, clear=afresh, with_pip=True, symlinks=os.name != "nt")
-    python = folder / ("Scripts" if os.name == "nt" else "bin") / "python"
+    # One that exists is left alone: it may be running this script, and Windows locks its files.
+    if afresh or not any(programs(folder).glob("pip*")):
+        venv.create(folder, clear=afresh, with_pip=True, symlinks=sys.platform != "win32")
+    python = programs(folder) / "python"
     pip = [str(python), "-m", "pip", "install", "--quiet", "--disable-pip-version-check"]
     if sys.platform == "linux":
         # Only here does the usual build bring gigabytes of GPU libraries. What it needs in turn

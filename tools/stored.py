@@ -2,18 +2,15 @@
 
 python tools/stored.py sets FOLDER...       the data sets that those runs used
 python tools/stored.py copy WORK FOLDER...  start from the stored fits, unless work has begun
-python tools/stored.py keep WORK FOLDER...  store finished runs, and update the README
+python tools/stored.py keep WORK FOLDER...  store finished runs
 """
 
 import json
-import re
 import shutil
 import sys
-import textwrap
 from pathlib import Path
 
 from irbl_lib import datasets
-from irbl_lib.experiments import claims
 
 ROOT = Path(__file__).parents[1]
 RESULTS = ROOT / "notebooks/results"
@@ -47,16 +44,6 @@ def keep(work: str, *folders: str) -> None:
             shutil.copyfile(path, target)
     for name in folders:
         shutil.rmtree(Path(work, name))
-    _update_readme()
-
-
-def _update_readme() -> None:
-    style = textwrap.TextWrapper(100, "- ", "  ", break_long_words=False, break_on_hyphens=False)
-    lines = claims.headlines(RESULTS, strict=False)
-    findings = "".join(f"{style.fill(line)}\n" for line in lines)
-    readme = ROOT / "README.md"
-    old = re.compile(r"(?m)(^- \*\*\[.*\n(  .*\n)*)+")
-    readme.write_text(old.sub(lambda _: findings, readme.read_text("utf-8"), 1), "utf-8")
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""A Sphinx extension for the API pages: examples that run as copied, and the studies' names."""
+"""A Sphinx extension for the API pages: examples that run as copied."""
 
 import ast
 import builtins
@@ -9,23 +9,10 @@ import re
 import sys
 from importlib import import_module
 from itertools import groupby
-from pathlib import Path
 
 from sphinx.application import Sphinx
 
 import irbl_lib
-
-PAGES = Path(__file__).parents[1] / "api"
-
-
-def study_names(name: str) -> str:
-    """A module's public names that no page documents for users, as Markdown."""
-    module = import_module(name)
-    pages = "".join(page.read_text("utf-8") for page in PAGES.glob("*.md"))
-    own = [n for n, v in vars(module).items() if getattr(v, "__module__", 0) == name or n.isupper()]
-    public = getattr(module, "__all__", own)
-    left = [n for n in public if n[0] != "_" and f":: {name}.{n}\n" not in pages]
-    return ", ".join(f"`{each}`" for each in left)
 
 
 def _complete_examples(app: Sphinx, what: str, name: str, obj: object, _: object, lines: list):

@@ -11,15 +11,14 @@ from importlib.metadata import version
 from importlib.util import find_spec
 from pathlib import Path
 
-import api
-import opening
 import pandas as pd
-import verdicts
 from sphinx.application import Sphinx
 
+import claims
 import irbl_lib
+import opening
+import verdicts
 from irbl_lib import datasets
-from irbl_lib.experiments import claims
 
 ROOT = Path(__file__).parents[2]
 RESULTS = ROOT / "notebooks/results"
@@ -27,17 +26,13 @@ LIBRARY = Path(irbl_lib.__file__).parent
 PARTS = {
     "The methods": ("biquality", "naive_bayes", "learners", "noise", "stats"),
     "Your labels": ("_audit", "tables"),
-    "The studies": ("datasets", "experiments", "plots", "_chapters"),
+    "The studies": ("datasets", "experiments", "plots"),
     "What they share, and the command": ("_utils", "cli", "__init__"),
 }
 
 
 def picture() -> str:
     return f"```{{raw}} html\n{opening.picture(RESULTS)}\n```"
-
-
-def names(module: str) -> str:
-    return api.study_names(module)
 
 
 def headlines() -> str:

@@ -2,6 +2,7 @@
 
 import os
 import re
+import sys
 from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
@@ -10,24 +11,25 @@ from docutils import nodes
 from sphinx.application import Sphinx
 
 import irbl_lib
-from irbl_lib._chapters import working
+
+sys.path.append(str(Path(__file__).parents[2] / "notebooks"))
+from helpers import working
 
 SECTION_LINK = re.compile(r"\]\(([\w./]*)#([^)\s]+)\)")
 ARCHIVE = "irbl-lib"
 DATE = (2026, 1, 1, 0, 0, 0)  # of every file: jupytext refuses a notebook newer than its script
 # By pattern, so that nothing which a reader or a run left beside the notebooks is published.
 ARCHIVED = [
-    *(f"tests/release/**/*.{kind}" for kind in ("csv", "json", "sqlite", "txt")),
-    *("LICENSE", "Makefile", "README.md", "CITATION.cff", "pyproject.toml", "requirements.txt"),
-    "CONTRIBUTING.md",
-    *("_config.yml", "_toc.yml", "notebooks/[0-9][0-9]*.py", "notebooks/[0-9][0-9]*.ipynb"),
-    "irbl_lib/**/*.*",
+    *("LICENSE", "Makefile", "CITATION.cff", "pyproject.toml", "requirements.txt"),
+    *("README.md", "CHANGELOG.md", "CONTRIBUTING.md", "_config.yml", "_toc.yml"),
+    ".binder/*",
+    "irbl_lib/**/*",
+    "tests/**/*",
+    "tools/*.py",
+    *(f"book/**/*.{kind}" for kind in ("py", "md", "js", "css", "txt")),
+    *("notebooks/[0-9][0-9]*.py", "notebooks/[0-9][0-9]*.ipynb"),
+    *("notebooks/benchmarks/*.py", "notebooks/helpers/*.py"),
     *(f"notebooks/results/**/*.{kind}" for kind in ("csv", "json", "png")),
-    *(
-        f"{folder}/**/*.{kind}"
-        for folder in ("book", "tests", "tools")
-        for kind in ("py", "md", "js", "css", "txt")
-    ),
 ]
 
 

@@ -3,9 +3,9 @@
 from collections import Counter
 from pathlib import Path
 
-from irbl_lib.experiments import claims
-from irbl_lib.experiments.claims import _claim
-from irbl_lib.experiments.claims._claim import Answer, Claim
+import claims
+from claims import _claim
+from claims._claim import Answer, Claim
 
 BADGES = {
     _claim.REPRODUCED: "success",

@@ -1,6 +1,6 @@
 """The findings of an audit: as tables, as text, as a page and as files."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from importlib.resources import files
 from numbers import Integral
 from pathlib import Path
@@ -94,14 +94,12 @@ class AuditReport:
     model: Any
     notes: list[str]
     _identifiers: pd.DataFrame
-    # ``audit`` always sets these. They have defaults because the constructor of version 0.1.0 lacks
-    # them, and a call written for it must still work.
-    error_rate: pd.DataFrame = field(default=None, kw_only=True)
-    confusion: pd.DataFrame = field(default=None, kw_only=True)
-    corrected: pd.DataFrame = field(default=None, kw_only=True)
-    corrected_error: pd.Series = field(default=None, kw_only=True)
-    recheck: pd.DataFrame = field(default=None, kw_only=True)
-    _details: Any = field(default=None, kw_only=True)
+    error_rate: pd.DataFrame
+    confusion: pd.DataFrame
+    corrected: pd.DataFrame
+    corrected_error: pd.Series
+    recheck: pd.DataFrame
+    _details: Any
 
     @property
     def confusion_rates(self) -> pd.DataFrame:

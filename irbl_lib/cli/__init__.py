@@ -6,7 +6,7 @@ import typer
 
 from irbl_lib.cli._audit import audit
 from irbl_lib.cli._data import data
-from irbl_lib.cli._studies import benchmark, reproduce
+from irbl_lib.cli._studies import reproduce
 
 app = typer.Typer(
     help="Learning from wrong labels: audit your own, or rerun the book's experiments.",
@@ -18,7 +18,6 @@ app = typer.Typer(
 app.command()(audit)
 app.command()(data)
 app.command()(reproduce)
-app.command()(benchmark)
 
 
 def main() -> None:

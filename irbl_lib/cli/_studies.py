@@ -1,13 +1,12 @@
-"""``irbl reproduce`` and ``irbl benchmark``."""
+"""``irbl reproduce``."""
 
-from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
 from irbl_lib.datasets import DataUnavailableError, at_hand
-from irbl_lib.experiments import BENCHMARKS, STUDIES, GridError, NoDataError, Options
+from irbl_lib.experiments import STUDIES, GridError, NoDataError, Options, load_study
 
 Out = Annotated[Path, typer.Option(help="Results go to a folder of their own under this one.")]
 Datasets = Annotated[str | None, typer.Option(help="A,B,…; by default, those at hand.")]
@@ -25,31 +24,17 @@ def reproduce(
     scheduler: Scheduler = None,
 ) -> None:
     """Rerun a study of the book. An interrupted one goes on when the command is repeated."""
-    _run(study, STUDIES, out, Options(_names(datasets), seeds, jobs, scheduler))
-
-
-def benchmark(
-    name: Annotated[str, typer.Argument(help=f"{', '.join(BENCHMARKS)} or all.")],
-    out: Out,
-    datasets: Datasets = None,
-    seeds: Seeds = None,
-    jobs: Jobs = 1,
-) -> None:
-    """Measure speed, memory or quality against other tools, side by side in one run."""
-    _run(name, BENCHMARKS, out, Options(_names(datasets), seeds, jobs))
-
-
-def _run(asked: str, known: Mapping[str, Any], out: Path, options: Options) -> None:
-    if asked not in (*known, "all"):
-        raise typer.BadParameter(f"{asked!r} is not one of {', '.join(known)} or all.")
+    if study not in (*STUDIES, "all"):
+        raise typer.BadParameter(f"{study!r} is not one of {', '.join(STUDIES)} or all.")
+    options = Options(_names(datasets), seeds, jobs, scheduler)
     failed = False
-    for name in known if asked == "all" else [asked]:
+    for name in STUDIES if study == "all" else [study]:
         typer.echo(f"{name}:", err=True)
         try:
-            known[name].run(out, options)
-            typer.echo(f"Wrote {out / known[name].folder}")
+            load_study(name).reproduce(out / name, options)
+            typer.echo(f"Wrote {out / name}")
         except (NoDataError, DataUnavailableError, ModuleNotFoundError) as error:
-            if asked != "all":
+            if study != "all":
                 raise
             typer.echo(f"Skipped {name}. {error}", err=True)
         except GridError as error:

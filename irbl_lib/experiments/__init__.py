@@ -1,10 +1,7 @@
 """The grid runner, and one module for each study."""
 
-from irbl_lib.experiments._options import NoDataError as NoDataError
-from irbl_lib.experiments._options import Options, obtainable
-from irbl_lib.experiments._studies import BENCHMARKS as BENCHMARKS
-from irbl_lib.experiments._studies import STUDIES as STUDIES
-from irbl_lib.experiments._studies import study_grid
+from irbl_lib.experiments._options import NoDataError, Options, obtainable
+from irbl_lib.experiments._studies import STUDIES, load_study, study_grid
 from irbl_lib.experiments.grid._dataset import Dataset
 from irbl_lib.experiments.grid._protocol import (
     PAPER_SETS,
@@ -20,11 +17,14 @@ from irbl_lib.experiments.grid._runs import read_runs
 __all__ = [
     "PAPER_SETS",
     "SMALL_SETS",
+    "STUDIES",
     "Dataset",
     "Grid",
     "GridError",
+    "NoDataError",
     "Options",
     "PaperFolds",
+    "load_study",
     "obtainable",
     "paper_methods",
     "paper_noises",

@@ -1,51 +1,29 @@
-"""The registry of studies and benchmarks, by their names on the command line."""
+"""The registry of studies, by their names on the command line."""
 
 from collections.abc import Sequence
 from importlib import import_module
-from pathlib import Path
 from types import ModuleType
-from typing import NamedTuple
 
 from irbl_lib.experiments._options import Options
 from irbl_lib.experiments.grid._protocol import Grid
 
-
-class Study(NamedTuple):
-    """Named, not imported: most load Matplotlib, and some need an extra."""
-
-    module: str
-    function: str
-    folder: str
-
-    def run(self, out: Path, options: Options) -> None:
-        getattr(self.load(), self.function)(out / self.folder, options)
-
-    def load(self) -> ModuleType:
-        return import_module(f"irbl_lib.experiments.{self.module.replace('-', '_')}")
-
-
-STUDIES = {
-    name: Study(name, "reproduce", name)
-    for name in (
-        *("table1", "figure1", "table2", "nemenyi", "naive-bayes"),
-        *("learners", "converged", "why-irbl", "many-classes", "real-noise", "both-papers"),
-    )
-}
-BENCHMARKS = {
-    name: Study(f"benchmarks.{name}", "run", f"benchmark-{name}")
-    for name in ("speed", "naive-bayes", "auto", "audit")
-}
-BENCHMARKS["rounds"] = Study("benchmarks._rounds", "run", "benchmark-rounds")
-BENCHMARKS["tables"] = Study("benchmarks._tables", "run", "benchmark-tables")
-_WITH_GRIDS = (
+STUDIES = (
+    "table1",
     "figure1",
     "table2",
+    "nemenyi",
+    "naive-bayes",
     "learners",
-    "converged",
     "why-irbl",
     "many-classes",
     "real-noise",
+    "both-papers",
 )
+
+
+def load_study(name: str) -> ModuleType:
+    """Its module, which has ``reproduce(out, options)``. Most load Matplotlib, which is slow."""
+    return import_module(f"irbl_lib.experiments.{name.replace('-', '_')}")
 
 
 def study_grid(name: str, datasets: Sequence[str] | None = None, seeds: int | None = None) -> Grid:
@@ -68,12 +46,13 @@ def study_grid(name: str, datasets: Sequence[str] | None = None, seeds: int | No
     (24, True)
     """
     study, _, part = name.partition("/")
-    if study not in _WITH_GRIDS:
-        raise ValueError(f"{study!r} is no study with a grid. Those are: {', '.join(_WITH_GRIDS)}.")
+    with_grids = [each for each in STUDIES if hasattr(load_study(each), "_grids")]
+    if study not in with_grids:
+        raise ValueError(f"{study!r} is no study with a grid. Those are: {', '.join(with_grids)}.")
     if isinstance(datasets, str):
         datasets = [datasets]
     options = Options(None if datasets is None else tuple(datasets), seeds)
-    grids = STUDIES[study].load()._grids(options)
+    grids = load_study(study)._grids(options)
     if part not in grids:
         choices = ", ".join(f"{study}/{each}".rstrip("/") for each in grids)
         raise ValueError(f"There is no grid {name!r} for these data sets. Choose from: {choices}.")

@@ -29,8 +29,6 @@ from irbl_lib.experiments.published import denis
 from irbl_lib.naive_bayes import IndependenceWarning
 from irbl_lib.stats import half_width
 
-__all__ = ["NAMES", "gains", "reproduce", "run", "summary", "worth"]
-
 NAMES = {"artificial": "Artificial", **TITLES}
 COUNTS = (5, 10, 20, 40, 80, 160, 320)
 EM = "NB-CCCN-EM"

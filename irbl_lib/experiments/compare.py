@@ -9,9 +9,7 @@ import pandas as pd
 from irbl_lib.experiments._output import write_table
 from irbl_lib.experiments.table2 import coverage
 from irbl_lib.plots import label
-from irbl_lib.stats import half_width, wilcoxon_holm
-
-__all__ = ["Lead", "by_method", "intervals", "lead", "winners", "write_intervals"]
+from irbl_lib.stats import half_width
 
 
 def by_method(runs: pd.DataFrame, by: Sequence[str], score: str = "accuracy") -> pd.DataFrame:
@@ -61,20 +59,6 @@ def lead(
     means = by_method(runs, [over], score)
     gap = (means[first] - means[second]).dropna()
     return Lead(float(gap.mean()), half_width(gap))
-
-
-def winners(runs: pd.DataFrame, methods: Sequence[str], score: str = "accuracy") -> pd.DataFrame:
-    """For each (noise, p, q): the ``best`` mean, and the ``rivals`` that it does not clearly beat.
-
-    The test is Wilcoxon's over data sets, with Holm's correction within the cell.
-    """
-    rows = []
-    for cell, part in runs.groupby(["noise", "p", "q"]):
-        scores = by_method(part, ["dataset"], score)[list(methods)].round(9)
-        best = scores.mean().idxmax()
-        tests = wilcoxon_holm(scores, against=best).loc[best]
-        rows.append((*cell, best, tuple(tests.index[~tests["significant"]])))
-    return pd.DataFrame(rows, columns=["noise", "p", "q", "best", "rivals"])
 
 
 def write_intervals(runs: pd.DataFrame, out: Path, by: Sequence[str]) -> None:

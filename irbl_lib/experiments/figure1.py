@@ -15,8 +15,6 @@ from irbl_lib.experiments.grid._protocol import PAPER_SETS, Grid, paper_methods,
 from irbl_lib.experiments.grid._trial import Repetition, Trial
 from irbl_lib.noise import ncar
 
-__all__ = ["error_figure", "grid", "reproduce", "weight_figure", "weights"]
-
 _METHODS = ("irbl", "trusted", "mixed", "untrusted")
 
 

@@ -10,8 +10,6 @@ from irbl_lib.experiments.grid._runs import check_complete
 from irbl_lib.plots import label
 from irbl_lib.stats import wilcoxon_holm
 
-__all__ = ["latex_table"]
-
 # For each score: its name, the factor by which it is shown, and its decimals.
 _SCORES = {
     "accuracy": ("Accuracy (\\%)", 100, 1),

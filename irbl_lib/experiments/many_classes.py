@@ -9,16 +9,14 @@ from sklearn.datasets import load_digits
 
 from irbl_lib import TorchClassifier
 from irbl_lib._utils.extras import require
+from irbl_lib.experiments._methods import methods
 from irbl_lib.experiments._noises import pair_flip
 from irbl_lib.experiments._options import Options, choose_sets, run
 from irbl_lib.experiments.compare import write_intervals
-from irbl_lib.experiments.converged import methods
 from irbl_lib.experiments.grid._dataset import Dataset
 from irbl_lib.experiments.grid._protocol import Grid
 from irbl_lib.learners import Logistic
 from irbl_lib.noise import ncar
-
-__all__ = ["network", "reproduce"]
 
 
 def network(n_features: int, n_classes: int) -> Any:

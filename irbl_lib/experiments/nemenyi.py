@@ -12,8 +12,6 @@ from irbl_lib.experiments._output import write_figure, write_table
 from irbl_lib.experiments.grid._protocol import PAPER_SETS, Grid
 from irbl_lib.experiments.table2 import coverage, scores_of, summarise
 
-__all__ = ["diagrams", "rank", "reproduce", "scores", "write"]
-
 
 def scores(summary: pd.DataFrame, noise: str, methods: Sequence[str] | None = None) -> pd.DataFrame:
     """Data sets x methods: the mean over p, q and seeds of a ``table2.summarise``.

@@ -8,17 +8,15 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
 
 from irbl_lib import GLC, IRBL, AutoBiquality, datasets
+from irbl_lib.experiments._methods import methods
 from irbl_lib.experiments._noises import real
 from irbl_lib.experiments._options import Options, choose_sets, run
 from irbl_lib.experiments._output import write_csv
 from irbl_lib.experiments.compare import write_intervals
-from irbl_lib.experiments.converged import methods
 from irbl_lib.experiments.grid._dataset import Dataset
 from irbl_lib.experiments.grid._protocol import Grid
 from irbl_lib.experiments.learners._learners import learners
 from irbl_lib.experiments.learners._problems import SHARES
-
-__all__ = ["reproduce"]
 
 _SETS = ("hausa", "yoruba", "music", "trec", "sms", "medical")
 _MOST_ROWS = 3000

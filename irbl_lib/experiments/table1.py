@@ -10,8 +10,6 @@ from irbl_lib.experiments._output import write_manifest, write_table
 from irbl_lib.experiments.grid._dataset import Dataset
 from irbl_lib.experiments.grid._protocol import PAPER_SETS
 
-__all__ = ["measure", "reproduce"]
-
 
 def measure(sets: Sequence[Dataset]) -> pd.DataFrame:
     """Rows, columns, and the minority class in percent."""

@@ -14,19 +14,6 @@ from irbl_lib.experiments.published import nodet
 from irbl_lib.plots import label
 from irbl_lib.stats import half_width
 
-__all__ = [
-    "BEST",
-    "LAST",
-    "coverage",
-    "disagreement",
-    "formatted",
-    "gap_to_authors",
-    "reproduce",
-    "summarise",
-    "table",
-    "write",
-]
-
 BEST, LAST = "accuracy_best_epoch", "accuracy"
 _TITLES = {BEST: "best epoch on the test set (the authors' score)", LAST: "last epoch"}
 _KEY = ["dataset", "noise", "p", "seed", "method"]

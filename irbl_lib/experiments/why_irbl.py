@@ -8,16 +8,16 @@ from sklearn.base import clone
 from irbl_lib import IRBL, SGDLogistic, TrustedOnly
 from irbl_lib._utils.typing import Array
 from irbl_lib.experiments import _noises
+from irbl_lib.experiments._methods import methods
 from irbl_lib.experiments._options import Options, choose_sets, run
 from irbl_lib.experiments.compare import write_intervals
-from irbl_lib.experiments.converged import QUALITIES, methods
 from irbl_lib.experiments.grid._dataset import Dataset
 from irbl_lib.experiments.grid._protocol import SMALL_SETS, Grid, PaperFolds
 from irbl_lib.experiments.learners._rivals import _Distilled
 from irbl_lib.learners import Logistic
 from irbl_lib.noise import ncar
 
-__all__ = ["reproduce"]
+QUALITIES = (0.0, 0.3, 0.6, 0.9)
 
 
 class _Teacher(IRBL):

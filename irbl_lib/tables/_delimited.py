@@ -10,8 +10,7 @@ from itertools import dropwhile, islice
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-from charset_normalizer import from_bytes
+import chardet
 
 from irbl_lib.tables._cells import JOIN, Cells
 from irbl_lib.tables._collect import collect
@@ -19,10 +18,8 @@ from irbl_lib.tables._header import HEAD_ROWS, Row, heads_with_header, is_header
 from irbl_lib.tables._limits import MAX_BYTES, MAX_ROWS, check_rows
 
 _SEPARATORS = ",;\t|"  # the first that gives the header is taken
-# Given more to choose from, the detector misreads French and Spanish.
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
-# The detector's measure of garbled text. Above this, the file is taken to be in another encoding.
-_MOST_CHAOS = 0.2
+_UNICODE = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
+_EXCEL = "Windows-1252"
 _BLOCK_BYTES = 1 << 22  # read at a time, to count lines in little memory
 _FIELD_LIMIT_LOCK = threading.Lock()
 
@@ -53,13 +50,17 @@ class _TextFile:
 
 
 def read_delimited(path: Path, wanted: list[str], encoding: str | None, notes: list[str]) -> Cells:
-    """The encoding, unless it is given, and the separator are found from the file."""
+    """Text that is not Unicode is read with ``encoding``, or else as Excel saves it."""
     if _has_too_many_lines(path):
         _check_count(path, _lines_that_are_rows(path))
     try:
-        file = _TextFile(
-            path, _unless_unicode(path, encoding) if encoding else _detect_encoding(path, notes)
-        )
+        codecs.lookup(encoding or _EXCEL)
+        file = _TextFile(path, _encoding(path, otherwise=encoding or _EXCEL))
+        if not file.encoding.lower().startswith("utf-8"):
+            notes.append(
+                f"The file is not UTF-8, and was read as {file.encoding}. "
+                "If letters look wrong, name its encoding (--encoding)."
+            )
         with _long_cells_allowed():
             return _read(file, wanted, notes)
     except UnicodeError as error:
@@ -86,30 +87,13 @@ def _long_cells_allowed() -> Iterator[None]:
             csv.field_size_limit(before)
 
 
-def _unless_unicode(path: Path, encoding: str) -> str:
-    """One encoding is named for a table and its sheets, and some of them may be Unicode."""
-    codecs.lookup(encoding)
+def _encoding(path: Path, otherwise: str) -> str:
+    """Unicode shows in the bytes, and other encodings do not. A table and its sheets may differ."""
     content = path.read_bytes()
-    found = from_bytes(content, cp_isolation=["utf_8", "utf_16"], threshold=np.inf).best()
-    if found and found.encoding == "utf_8" and not content.isascii():
-        return "utf_8_sig"
-    return found.encoding if found and found.bom else encoding
-
-
-def _detect_encoding(path: Path, notes: list[str]) -> str:
-    matches = from_bytes(path.read_bytes(), cp_isolation=_ENCODINGS, threshold=np.inf)
-    # Valid UTF-8 is no accident, however odd a column of ticks looks to the detector.
-    if any(match.encoding == "utf_8" for match in matches):
-        return "utf_8_sig"
-    best = matches.best()
-    if best is None or (best.chaos > _MOST_CHAOS and not best.bom):
-        raise UnicodeError
-    if best.encoding == "cp1252":
-        notes.append(
-            "The file is not UTF-8, and was read as Windows-1252. "
-            "If accents look wrong, name its encoding (--encoding)."
-        )
-    return best.encoding
+    found = chardet.detect(
+        content, max_bytes=len(content), include_encodings=_UNICODE, no_match_encoding=None
+    )
+    return found["encoding"] or otherwise
 
 
 def _read(file: _TextFile, wanted: list[str], notes: list[str]) -> Cells:

@@ -8,30 +8,15 @@ import numpy as np
 import pandas as pd
 from sklearn.utils import Bunch
 
-from irbl_lib._utils.text import fold, rows_named
+from irbl_lib._utils.text import rows_named
 from irbl_lib._utils.typing import Array
 from irbl_lib.tables._cells import Cells
-from irbl_lib.tables._features import Way, choose_ways, parse_features, read_alike, unread_rows
+from irbl_lib.tables._features import choose_ways, parse_features
 from irbl_lib.tables._formats import read_cells
 from irbl_lib.tables._labels import note_unread_answers, parse_answers, parse_labels
 from irbl_lib.tables._margins import are_comments, ends_with_totals, starts_with_units
+from irbl_lib.tables._roles import Roles, find_roles, wanted_names
 from irbl_lib.tables._trust import check_marks, parse_trust
-
-
-@dataclass(frozen=True)
-class _Roles:
-    """The positions of the columns. At most one of ``trusted`` and ``verified`` is set."""
-
-    label: int
-    trusted: int | None
-    verified: int | None
-    others: list[int]
-    features: list[int]  # the others, less those to ignore
-
-    @property
-    def checks(self) -> int | None:
-        """The column of trust marks or of verified labels, if there is one."""
-        return self.verified if self.trusted is None else self.trusted
 
 
 @dataclass(frozen=True)
@@ -70,7 +55,7 @@ def read_table(
         The name of the column of labels. Letter case does not count, here or below.
     trusted : str, optional
         A column of marks. A trusted row says yes, true, 1 or x; any other says no, false, 0 or
-        nothing. Rows with no label are then left out.
+        nothing.
     verified : str, optional
         In place of that, a column with the true label where someone checked it.
     ignore : list of str
@@ -87,7 +72,7 @@ def read_table(
     Bunch
         ``data`` (DataFrame), ``target``, ``trusted`` and ``verified`` (Series), all indexed by the
         row's number in the file, as a spreadsheet shows it; and ``notes``, on what was left out or
-        changed.
+        changed. A row with no label stays, and its ``target`` is missing.
 
     Raises
     ------
@@ -104,9 +89,7 @@ def read_table(
     >>> table.data["kg"].to_dict(), table.target.tolist(), table.trusted.tolist()
     ({4: 0.25, 5: 1.5}, ['pear', 'pear'], [True, False])
     """
-    table = read_whole(
-        path, label, trusted, verified, ignore, sheet, encoding, decimal, needs_labels=bool(trusted)
-    )
+    table = read_whole(path, label, trusted, verified, ignore, sheet, encoding, decimal)
     del table["cells"], table["ways"]
     return table
 
@@ -114,32 +97,30 @@ def read_table(
 def read_whole(
     path: str | Path,
     label: str,
-    trusted: str | None,
-    verified: str | None,
-    ignore: Iterable[str],
-    sheet: str | None,
-    encoding: str | None,
-    decimal: str | None,
-    needs_labels: bool = False,
+    trusted: str | None = None,
+    verified: str | None = None,
+    ignore: Iterable[str] = (),
+    sheet: str | None = None,
+    encoding: str | None = None,
+    decimal: str | None = None,
     classes: Iterable[str] = (),
 ) -> Bunch:
     """As :func:`read_table`, with the ``cells`` too, and the ``ways`` of reading them.
 
-    With ``needs_labels``, every row that has no label is left out. ``classes`` are words such
-    as NA that are classes, and no gaps.
+    ``classes`` are words such as NA that are classes, and no gaps.
     """
-    wanted = _wanted_names(label, trusted, verified)
+    wanted = wanted_names(label, trusted, verified)
     if decimal not in (None, ".", ","):
         raise ValueError(f"The decimal mark must be '.' or ',', not {decimal!r}.")
     notes: list[str] = []
     cells = read_cells(Path(path).expanduser(), wanted, sheet, encoding, notes)
-    roles = _find_roles(cells, label, trusted, verified, ignore)
+    roles = find_roles(cells, label, trusted, verified, ignore)
     for position in (roles.label, roles.checks, *roles.features):
         if position is not None:
             cells.check_lengths(position)
 
     labels = _read_labels(cells, roles, classes, notes)
-    is_out = _rows_to_leave_out(cells, roles, labels, needs_labels)
+    is_out = _are_no_data(cells, roles, labels)
     if is_out.any():
         left_out = cells.rows[labels.positions[is_out]]
         notes.append(f"Left out {rows_named(left_out.tolist())}: no label.")
@@ -162,52 +143,7 @@ def read_whole(
     )
 
 
-def read_more(path: Path, ways: dict[str, tuple[str, str]], encoding: str | None) -> Bunch:
-    """Further rows with these columns. Where their own cells do not tell, they are read alike."""
-    notes: list[str] = []
-    cells = read_cells(path, list(ways), None, encoding, notes)
-    data = {}
-    for name, (kind, reading) in ways.items():
-        position = cells.position(name)
-        cells.check_lengths(position)
-        texts = cells.column(position)
-        if kind == "text":
-            data[name] = texts
-            continue
-        data[name] = read_alike(texts, cells.rows, Way(kind, reading))
-        unread = unread_rows(data[name], texts, cells.rows)
-        if unread:
-            where = rows_named(unread)
-            notes.append(f"In {path.name}, column {name!r} was read as missing in {where}.")
-    return Bunch(data=pd.DataFrame(data, cells.rows), notes=notes, cells=cells)
-
-
-def _wanted_names(label: str, trusted: str | None, verified: str | None) -> list[str]:
-    """The names by which the header is recognised."""
-    if trusted is not None and verified is not None:
-        raise ValueError("Name a column of trust marks or one of verified labels, not both.")
-    wanted = [name for name in (label, trusted, verified) if name is not None]
-    folded = {fold(name) for name in wanted}
-    if "" in folded or len(folded) < len(wanted):
-        raise ValueError("The labels and the checks must be in two different, named columns.")
-    return wanted
-
-
-def _find_roles(
-    cells: Cells, label: str, trusted: str | None, verified: str | None, ignore: Iterable[str]
-) -> _Roles:
-    label_at = cells.position(label)
-    trusted_at = None if trusted is None else cells.position(trusted)
-    verified_at = None if verified is None else cells.position(verified)
-    if isinstance(ignore, str):
-        ignore = [ignore]
-    ignored = {cells.position(name) for name in ignore}
-    others = [at for at in range(len(cells.names)) if at not in (label_at, trusted_at, verified_at)]
-    features = [at for at in others if at not in ignored]
-    return _Roles(label_at, trusted_at, verified_at, others, features)
-
-
-def _read_labels(cells: Cells, roles: _Roles, classes: Iterable[str], notes: list[str]) -> _Labels:
+def _read_labels(cells: Cells, roles: Roles, classes: Iterable[str], notes: list[str]) -> _Labels:
     """The labels of all rows, but for a last one of totals."""
     texts = cells.column(roles.label)
     kept = np.arange(len(texts))
@@ -232,13 +168,12 @@ def _read_labels(cells: Cells, roles: _Roles, classes: Iterable[str], notes: lis
     return _Labels(kept, given, verified=np.full(len(kept), None))
 
 
-def _rows_to_leave_out(cells: Cells, roles: _Roles, labels: _Labels, needs_labels: bool) -> Array:
-    """Of the rows with no label: all if labels are needed, and otherwise those that are no data."""
+def _are_no_data(cells: Cells, roles: Roles, labels: _Labels) -> Array:
+    """Rows with no label that hold a comment, or the columns' units."""
     is_unlabelled = pd.isna(labels.given) & pd.isna(labels.verified)
-    if needs_labels or not is_unlabelled.any():
-        return is_unlabelled
     is_out = np.zeros_like(is_unlabelled)
-    if len(roles.others) <= 1:  # with one other column, a comment looks like any row
+    # With one other column, a comment looks like any row.
+    if len(roles.others) <= 1 or not is_unlabelled.any():
         return is_out
     is_out[is_unlabelled] = are_comments(cells, labels.positions[is_unlabelled], roles.others)
     if len(labels.given) > 1 and pd.isna(labels.given[0]) and starts_with_units(cells):

@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 from scipy.stats import beta
 
-from irbl_lib._audit import HeldOut, noise_rates
+from irbl_lib._audit._held_out import HeldOut
+from irbl_lib._audit._rates import noise_rates
 from irbl_lib._utils.labels import Labels
 
 

@@ -4,9 +4,10 @@ import numpy as np
 import pytest
 
 from irbl_lib import audit
-from irbl_lib._audit import Rows, _from_trusted, _from_verified
+from irbl_lib._audit import _from_trusted, _from_verified
 from irbl_lib._audit._batch import choose_batch
 from irbl_lib._audit._findings import Findings, Problem
+from irbl_lib._audit._input import Rows
 from irbl_lib._audit._rates import Inferred
 from irbl_lib._utils.labels import Labels
 

@@ -8,8 +8,11 @@ from scipy.special import expit, softmax
 from scipy.stats import binomtest, bootstrap
 from sklearn.metrics import balanced_accuracy_score, f1_score
 
-from irbl_lib._audit import Rows, _logit, counted, suspects
+from irbl_lib._audit import _counted as counted
+from irbl_lib._audit import _logit
+from irbl_lib._audit import _suspects as suspects
 from irbl_lib._audit._comparison import compare
+from irbl_lib._audit._input import Rows
 from irbl_lib._utils.probabilities import temper
 
 RNG = np.random.default_rng(0)

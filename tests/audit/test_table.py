@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from irbl_lib._audit import Rows
 from irbl_lib._audit._columns import Role
 from irbl_lib._audit._groups import group_rows
+from irbl_lib._audit._input import Rows
 from irbl_lib._audit._leaks import COPIES_LABELS, FOLLOWS_ORDER, MARKS_VERIFIED, leak
 from irbl_lib._audit._table import Options, features
 

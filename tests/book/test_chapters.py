@@ -7,8 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from irbl_lib import check_rows
-from irbl_lib._chapters import (
+from helpers import (
     Answer,
     Number,
     OneOf,
@@ -16,12 +15,13 @@ from irbl_lib._chapters import (
     StopError,
     Whole,
     _exercises,
-    _own_data,
+    _transfer,
     audit_own,
     check_settings,
     solution,
     working,
 )
+from irbl_lib import check_rows
 
 
 def test_a_setting_is_put_in_its_plain_form():
@@ -133,7 +133,7 @@ def test_a_slip_with_ones_own_file_says_what_to_do(table, file, label, advice):
 
 @pytest.mark.usefixtures("table")
 def test_uploaded_work_never_replaces_a_folder():
-    Path("audit.zip").write_bytes(_own_data._packed(Path("../fruit.csv"), Path("audit")))
+    Path("audit.zip").write_bytes(_transfer._packed(Path("../fruit.csv"), Path("audit")))
     with pytest.raises(StopError, match=r"Both audit\.zip and the folder audit hold an audit"):
         audit_own("fruit.csv", "kind", "audit")
     shutil.rmtree("audit")

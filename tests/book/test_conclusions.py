@@ -6,7 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from irbl_lib.plots import _display, expect
+from helpers import expect
+from irbl_lib.plots import _display
 
 
 def flags(text):

@@ -19,7 +19,7 @@ import pytest
 import vl_convert
 from playwright.sync_api import expect, sync_playwright
 
-from irbl_lib.experiments import claims
+import claims
 
 ROOT = Path(__file__).parents[2]
 PAGES = re.findall(r"(?:root|file): (\S+)", (ROOT / "_toc.yml").read_text())

@@ -16,8 +16,8 @@ import pytest
 from IPython import InteractiveShell
 from IPython.utils.capture import capture_output
 
-from irbl_lib import _chapters
-from irbl_lib._chapters import ListOf, Name, Number, OneOf, Rates, SomeOf, StopError, Whole
+import helpers
+from helpers import ListOf, Name, Number, OneOf, Rates, SomeOf, StopError, Whole
 
 NOTEBOOKS = Path(__file__).parents[2] / "notebooks"
 CHAPTERS = [script.stem for script in sorted(NOTEBOOKS.glob("[0-9]*.py"))]
@@ -51,11 +51,11 @@ def run(cells, settings):
 
 
 def rules_of(cells):
-    rules, check = {}, _chapters.check_settings
+    rules, check = {}, helpers.check_settings
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(_chapters, "check_settings", lambda _, **found: rules.update(found))
+        patch.setattr(helpers, "check_settings", lambda _, **found: rules.update(found))
         run(cells[:2], {})
-    assert _chapters.check_settings is check
+    assert helpers.check_settings is check
     return rules
 
 

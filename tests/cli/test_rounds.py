@@ -11,7 +11,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from irbl_lib._audit import Request, Rounds
+from irbl_lib._audit._folder._opening import Request
+from irbl_lib._audit._folder._rounds import Rounds
 from irbl_lib.cli import main
 from irbl_lib.tables import read_whole
 
@@ -47,7 +48,7 @@ def job(tmp_path, monkeypatch, capsys, biquality_data):
             return sheet.assign(verified=self.truth[sheet["row"].astype(int)].to_numpy())
 
         def rounds(self):
-            table = read_whole("fruit.csv", "kind", None, None, (), None, None, None)
+            table = read_whole("fruit.csv", "kind")
             return Rounds(Request(Path("audit"), [Path("fruit.csv")]), table, [])
 
     return Job()

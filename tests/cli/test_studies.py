@@ -6,7 +6,7 @@ import pytest
 from typer.testing import CliRunner
 
 from irbl_lib.cli import _studies, app
-from irbl_lib.experiments import STUDIES, read_runs
+from irbl_lib.experiments import read_runs
 
 
 @pytest.fixture
@@ -15,16 +15,12 @@ def nothing_downloaded(tmp_path, monkeypatch):
     monkeypatch.delenv("IRBL_DATA_MIRROR", raising=False)
 
 
-def only(*names):
-    return {name: STUDIES[name] for name in names}
-
-
 def reproduce(*arguments):
     return CliRunner().invoke(app, ["reproduce", *map(str, arguments)], catch_exceptions=False)
 
 
 def test_each_study_leaves_its_files(tmp_path, monkeypatch):
-    monkeypatch.setattr(_studies, "STUDIES", only("table1", "figure1", "table2", "nemenyi"))
+    monkeypatch.setattr(_studies, "STUDIES", ("table1", "figure1", "table2", "nemenyi"))
     assert (
         reproduce(
             "all", "--out", tmp_path, "--datasets", "breast, diabetes", "--seeds", 1
@@ -44,7 +40,7 @@ def test_each_study_leaves_its_files(tmp_path, monkeypatch):
 
 @pytest.mark.usefixtures("nothing_downloaded")
 def test_all_skips_a_study_whose_data_is_not_at_hand(tmp_path, monkeypatch):
-    monkeypatch.setattr(_studies, "STUDIES", only("figure1", "table1"))
+    monkeypatch.setattr(_studies, "STUDIES", ("figure1", "table1"))
     result = reproduce("all", "--out", tmp_path)
     assert result.exit_code == 0
     assert "Skipped figure1" in result.stderr

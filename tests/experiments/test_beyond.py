@@ -8,7 +8,6 @@ import sklearn
 
 from irbl_lib.experiments import (
     Options,
-    converged,
     learners,
     read_runs,
     run_grid,
@@ -46,10 +45,3 @@ def test_each_learner_gives_its_stored_results(name):
     grid = study_grid(f"learners/{name}", ["diabetes" if "diabetes" in stored else "spam"])
     grid = replace(grid, noises={"nnar": grid.noises["nnar"]}, p=[0.1], q=[0.9])
     assert_as_stored(run_grid(grid, progress=False), folder)
-
-
-def test_the_study_of_converged_learners_still_runs(tmp_path):
-    converged.reproduce(tmp_path, Options(datasets=("diabetes",), seeds=1))
-    for name in "sgd", "logistic", "boosting":
-        means = read_runs(tmp_path / name).groupby("method")["accuracy"].mean()
-        assert means["clean"] > means["trusted"] > 0.5

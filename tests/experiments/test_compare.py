@@ -4,7 +4,7 @@ import pytest
 from scipy import stats
 
 from irbl_lib.experiments import _noises
-from irbl_lib.experiments.compare import intervals, lead, winners
+from irbl_lib.experiments.compare import intervals, lead
 
 
 @pytest.fixture
@@ -43,12 +43,6 @@ def test_a_lead_over_data_sets_pairs_the_sets_and_needs_two_of_them(runs):
     assert (str(alone), alone.ahead) == (f"{a[0] - b[0]:+.1f}", False)
     with pytest.raises(ValueError, match="'seed' or 'dataset', not 'q'"):
         lead(runs, "a", "b", over="q")
-
-
-def test_a_winner_is_clear_only_where_it_beats_every_rival(runs):
-    clear, tied = winners(runs, list("abc")).itertuples()
-    assert (clear.best, clear.rivals) == ("a", ())
-    assert {tied.best, *tied.rivals} == {"a", "b"}
 
 
 @pytest.mark.parametrize("quality", [0, 0.5, 1])

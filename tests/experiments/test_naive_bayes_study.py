@@ -9,16 +9,16 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from benchmarks import naive_bayes as benchmark
+from claims import NOT_REPRODUCED, NOT_TESTABLE, REPRODUCED
+from claims._claim import FAILS, HOLDS
+from claims._naive_bayes import claims
+from helpers.uci import name_cells, open_cells, rates_apart
 from irbl_lib import CCCNNaiveBayes, NaiveBayes
 from irbl_lib.experiments import Options, both_papers, naive_bayes
 from irbl_lib.experiments._options import NoDataError
 from irbl_lib.experiments._output import read_manifest
-from irbl_lib.experiments.benchmarks import naive_bayes as benchmark
-from irbl_lib.experiments.claims import NOT_REPRODUCED, NOT_TESTABLE, REPRODUCED
-from irbl_lib.experiments.claims._claim import FAILS, HOLDS
-from irbl_lib.experiments.claims._naive_bayes import claims
 from irbl_lib.experiments.grid import _pieces
-from irbl_lib.experiments.naive_bayes._diagnosis import rates_apart
 from irbl_lib.experiments.naive_bayes._guesses import guess
 from irbl_lib.experiments.naive_bayes._summed import summed_rates
 from irbl_lib.experiments.naive_bayes._uci import as_numbers, published
@@ -186,7 +186,7 @@ def test_a_cell_is_open_only_if_it_is_far_and_luck_does_not_reach_it(tmp_path):
         runs.loc[cell] = cells[cell] + np.array(gap)
     (tmp_path / "naive-bayes").mkdir()
     runs.to_csv(tmp_path / "naive-bayes" / "uci-runs.csv")
-    named = naive_bayes.name_cells(naive_bayes.open_cells(tmp_path))
+    named = name_cells(open_cells(tmp_path))
     assert named == "NB on clean Hepatitis; NB on noisy Votes and Hepatitis"
 
 

@@ -144,7 +144,7 @@ def test_cells_that_hold_only_a_format_are_neither_built_nor_kept(tmp_path, monk
         return parse_cell(parser, element)
 
     monkeypatch.setattr(WorkSheetParser, "parse_cell", parse_and_record)
-    table = read_whole(path, "kind", "seen", None, (), None, None, None)
+    table = read_whole(path, "kind", "seen")
     [frame] = table.cells.frames()
     header_is_formatted = any(row == 1 and column > 3 for row, column in FORMATTED[where])
     if header_is_formatted:  # the rounds of release 0.2.0 expect this column

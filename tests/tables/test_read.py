@@ -1,4 +1,5 @@
 import datetime
+import re
 
 import numpy as np
 import openpyxl
@@ -240,8 +241,8 @@ def test_a_word_among_numbers_is_missing_with_a_note(read_column):
 
 def test_none_is_a_class_only_if_a_trusted_row_has_it(read):
     table = read("a,kind,seen\n1,None,x\n2,none,\n3,NA,\n4,,\n5,1.0,\n6,1,\n7,1,")
-    assert table.target.to_dict() == {2: "None", 3: "None", 6: "1", 7: "1", 8: "1"}
-    assert "Left out rows 4, 5: no label." in table.notes
+    assert table.target.dropna().to_dict() == {2: "None", 3: "None", 6: "1", 7: "1", 8: "1"}
+    assert table.data["a"][table.target.isna()].tolist() == [3, 4]
 
 
 def test_unnamed_repeated_and_ignored_columns(read):
@@ -254,18 +255,28 @@ def test_tab_separated_text_may_have_stray_quotes(read):
     assert table.data["a"].tolist() == ['"so he', 'said "no" twice']
 
 
-@pytest.mark.parametrize("text", ["✓", "−1 ✓✓", "1,5 €", "Où est le garçon ?", "¿Qué año?"])
-def test_unicode_and_western_text_come_back(read, text):
-    for encoding in ("utf-8", "utf-16", "utf-32", *["cp1252"] * text[0].isalpha()):
-        table = read(("a;kind;seen\n" + f"1;{text};x\n" * 50).encode(encoding))
+@pytest.mark.parametrize("rows", [1, 50])
+@pytest.mark.parametrize("text", ["✓", "−1 ✓✓", "груша", "1,5 €", "é", "Où est-il ?", "¿Qué año?"])
+def test_unicode_and_western_text_come_back(read, text, rows):
+    is_western = "?" not in text.strip("?").encode("cp1252", "replace").decode("cp1252")
+    for encoding in ("utf-8", "utf-16", "utf-16-be", "utf-32", *["cp1252"] * is_western):
+        table = read(("a;kind;seen\n" + f"1;{text};x\n" * rows).encode(encoding))
         assert set(table.target) == {text}
+        assert ("was read as" in " ".join(table.notes)) == (encoding != "utf-8")
 
 
-def test_another_script_needs_its_encoding(read):
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+def test_one_accent_in_the_last_row_of_a_long_file_is_seen(read, encoding):
+    table = read(("a;seen;kind\n" + "1;x;fig\n" * 50_000 + "1;x;café\n").encode(encoding))
+    assert set(table.target) == {"fig", "café"}
+
+
+def test_another_script_needs_its_encoding_and_a_note_says_how_it_was_read(read):
     content = "a,kind,seen\nспелая и сладкая,груша,x\n".encode("cp1251")
-    with pytest.raises(ValueError, match=r"not Unicode or Windows-1252.*--encoding"):
-        read(content)
-    assert read(content, encoding="cp1251").target.tolist() == ["груша"]
+    assert re.search(r"read as Windows-1252.*--encoding", read(content).notes[0])
+    named = read(content, encoding="cp1251")
+    assert named.target.tolist() == ["груша"]
+    assert "read as cp1251" in named.notes[0]
 
 
 @pytest.mark.parametrize(

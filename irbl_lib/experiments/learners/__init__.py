@@ -28,7 +28,6 @@ from irbl_lib.experiments.learners._results import (
     SETTINGS,
     TITLES,
     by_setting,
-    gap_closed,
     headline_figure,
     read,
 )
@@ -42,7 +41,6 @@ __all__ = [
     "SETTINGS",
     "TITLES",
     "by_setting",
-    "gap_closed",
     "headline_figure",
     "read",
     "reproduce",

@@ -6,8 +6,6 @@ un bruit de classification conditionnel à chaque classe", CAp 2006 and ICML 200
 
 import pandas as pd
 
-__all__ = ["RATES", "datasets", "results"]
-
 RATES = (0.2, 0.5)  # η⁰ and η¹, in every noisy experiment
 
 _DATASETS = {

@@ -1,0 +1,58 @@
+"""Where our UCI tables differ from the published ones. A chapter and the verdicts both say it."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from irbl_lib.experiments.naive_bayes import KEYS, PAIRS, TITLES, published
+from irbl_lib.experiments.published import denis
+
+
+def open_cells(results: Path) -> pd.DataFrame:
+    """The published accuracies that we cannot match. ``results`` holds the stored runs' folders.
+
+    A cell is open if it is more than 0.02 from our mean (for NB-CCCN, from those of both our
+    formulas), and at most one of our repetitions in twenty gets as far.
+
+    Returns
+    -------
+    DataFrame
+        By data set, labels and method: the ``published`` accuracy, ``ours``, and the share of our
+        repetitions that ``reached`` it. :func:`name_cells` puts it into words.
+    """
+    runs = pd.read_csv(results / "naive-bayes/uci-runs.csv", index_col=KEYS)[["accuracy"]]
+    runs = runs.join(published()["accuracy"].rename("published"), how="inner")
+    cells = runs.assign(reached=runs["accuracy"] >= runs["published"]).groupby(KEYS).mean()
+    gap = cells["published"] - cells["accuracy"]
+    cells["reached"] = cells["reached"].where(gap > 0, 1 - cells["reached"])
+    cells["gap"] = gap.abs().rename({PAIRS: "NB-CCCN"}).groupby(KEYS).min()
+    cells = cells.loc[denis.results().index].query("gap > 0.02 and reached <= 0.05")
+    return cells.rename(columns={"accuracy": "ours"})[["published", "ours", "reached"]]
+
+
+def name_cells(cells: pd.DataFrame) -> str:
+    """Rows of the UCI tables in words: "NB on noisy Votes and Hepatitis; MC on clean Votes"."""
+    parts = []
+    for (method, labels), rows in cells.reset_index().groupby(["method", "labels"]):
+        *others, last = rows["dataset"].map(TITLES)
+        parts.append(f"{method} on {labels} {', '.join(others)}{' and ' if others else ''}{last}")
+    return "; ".join(parts) or "none"
+
+
+def rates_apart(table: pd.DataFrame) -> pd.Series:
+    """For each published pair of rates in a ``uci_table``, the larger of its two gaps from ours.
+
+    The noise tells which class is 1. Clean labels do not, so there the better order counts.
+    """
+    cells = table.dropna(subset="eta0_published")
+    ours, theirs = cells[["eta0", "eta1"]], cells[["eta0_published", "eta1_published"]].to_numpy()
+    in_order, exchanged = ((ours - pair).abs().max(axis=1) for pair in (theirs, theirs[:, ::-1]))
+    is_clean = cells.index.get_level_values("labels") == "clean"
+    return in_order.mask(is_clean & (exchanged < in_order), exchanged)
+
+
+def misses_the_rates(table: pd.DataFrame) -> pd.Series:
+    """For each noisy set of a ``uci_table``: is one of EM's mean rates over 0.1 from the truth?"""
+    rates = table.xs(("noisy", "NB-CCCN-EM"), level=["labels", "method"])[["eta0", "eta1"]]
+    return (rates - np.array(denis.RATES)).abs().max(axis=1) > 0.1
