@@ -3,29 +3,22 @@
 import dis
 import inspect
 import re
-import sys
-import sysconfig
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import cached_property, partial
-from importlib.util import find_spec
-from pathlib import Path
+from functools import cached_property
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
-# Their code is covered by the package versions in the manifest.
-_LIBRARIES = ("irbl_lib", "sklearn", "numpy", "scipy", "pandas", "torch", "builtins")
+from irbl_lib.experiments.grid._owner import (
+    is_definition,
+    is_own_definition,
+    is_own_module,
+    is_own_name,
+    name_with_package,
+)
+
 # scikit-learn and Python hang names of their own on a class, and some change as it is used.
 _BOOKKEEPING = re.compile(r"__|_abc_|_sklearn|set_\w+_request")
-
-
-def is_definition(thing: Any) -> bool:
-    """A class or a function. Python 3.14 takes a ``partial`` for one, but that holds settings."""
-    return inspect.isclass(thing) or (inspect.isroutine(thing) and not isinstance(thing, partial))
-
-
-def is_from_library(definition: Any) -> bool:
-    return _package_of(getattr(definition, "__module__", None) or "builtins") in _LIBRARIES
 
 
 def ingredients(definition: Any) -> list[Any]:
@@ -53,17 +46,19 @@ def helpers(definition: Any) -> dict[str, Any]:
     if not inspect.isfunction(definition):
         # Such as a function under lru_cache, or one that Numba compiles.
         wrapped = getattr(definition, "__wrapped__", None)
-        return {"wrapped": wrapped} if _is_own_definition(wrapped) else {}
+        return {"wrapped": wrapped} if is_own_definition(wrapped) else {}
     used = _globals_used(definition)
     found = {
         name: value
         for name, value in used.items()
-        if _is_own_definition(value) and not _is_beside(value, definition)
+        if is_own_definition(value) and not _is_beside(value, definition)
     }
-    found |= {name: _full_name(value) for name, value in used.items() if _is_alias(name, value)}
+    found |= {
+        name: name_with_package(value) for name, value in used.items() if _is_alias(name, value)
+    }
     names = _names(definition.__code__)
     for value in (*used.values(), *_closure(definition), *_imported_inside(definition)):
-        if _is_own_module(value):
+        if is_own_module(value):
             _add_attributes(value, names, found)
     return found
 
@@ -115,7 +110,7 @@ def _add_attributes(module: ModuleType, names: set[str], found: dict[str, Any]) 
         key, value = f"{module.__name__}.{name}", vars(module)[name]
         if key not in found:
             found[key] = value
-            if _is_own_module(value):
+            if is_own_module(value):
                 _add_attributes(value, names, found)
 
 
@@ -128,49 +123,16 @@ def _imported_inside(function: FunctionType) -> Iterator[ModuleType]:
                 continue
             # The two steps before an import load its number of dots, and the names after "import".
             dots, names = steps[place - 2].argval, steps[place - 1].argval
-            if _is_own_name(function.__module__ if dots else step.argval):
+            if is_own_name(function.__module__ if dots else step.argval):
                 with suppress(ImportError):
                     yield __import__(step.argval, function.__globals__, None, names or (), dots)
 
 
 def _is_alias(name: str, value: Any) -> bool:
     """Whether it is an installed package's class or function, under another name."""
-    is_installed = is_definition(value) and not _is_own_definition(value)
+    is_installed = is_definition(value) and not is_own_definition(value)
     return is_installed and getattr(value, "__name__", name) != name
-
-
-def _full_name(definition: Any) -> str:
-    return f"{_package_of(getattr(definition, '__module__', None) or '')}.{definition.__name__}"
 
 
 def _is_beside(helper: Any, function: FunctionType) -> bool:
     return getattr(helper, "__module__", None) == function.__module__
-
-
-def _is_own_definition(thing: Any) -> bool:
-    return is_definition(thing) and _is_own_name(getattr(thing, "__module__", None) or "builtins")
-
-
-def _is_own_module(thing: Any) -> bool:
-    return inspect.ismodule(thing) and _is_own_name(thing.__name__)
-
-
-def _is_own_name(module: str) -> bool:
-    """Whether a module is neither Python's nor an installed package's."""
-    package = _package_of(module)
-    if package in _LIBRARIES or package in sys.stdlib_module_names:
-        return False
-    if package in sys.modules:
-        file = getattr(sys.modules[package], "__file__", None)
-    else:
-        file = getattr(find_spec(package), "origin", None)
-    return file is None or not _is_installed(Path(file))  # a notebook has no file
-
-
-def _is_installed(file: Path) -> bool:
-    is_in_packages = {"site-packages", "dist-packages"}.intersection(file.parts)
-    return bool(is_in_packages) or file.is_relative_to(sysconfig.get_path("stdlib"))
-
-
-def _package_of(module: str) -> str:
-    return module.partition(".")[0]

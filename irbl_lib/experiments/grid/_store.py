@@ -14,7 +14,7 @@ import pandas as pd
 from irbl_lib import __version__
 from irbl_lib.experiments import _output
 from irbl_lib.experiments._output import FORMAT_VERSION, check_format, read_manifest, write_csv
-from irbl_lib.experiments.grid._fingerprint import describe, fits, fits_but_for_helpers
+from irbl_lib.experiments.grid._fingerprint import describe, fits
 from irbl_lib.experiments.grid._runs import KEY, MEASURES, SCORES, whole_rows
 from irbl_lib.experiments.grid._stale import is_older, stale_parts
 
@@ -95,7 +95,7 @@ class Store:
 
     def _check_unchanged(self, name: str, stored: str, part: Any) -> None:
         """Refuse a part that its stored description does not fit, unless that is just older."""
-        if fits_but_for_helpers(stored, part):
+        if fits(stored, part, follows_helpers=False):
             warnings.warn(
                 f"The {name} calls helpers in your other modules, and {self._folder} is too old to "
                 "have recorded them. Its fits are reused: if you have edited a helper since they "

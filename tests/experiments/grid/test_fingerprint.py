@@ -5,10 +5,10 @@ import pytest
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 
+from benchmarks._auto_rivals import Rival
 from irbl_lib import IRBL, TorchClassifier, noise
-from irbl_lib.experiments import PaperFolds, _noises
+from irbl_lib.experiments import PaperFolds
 from irbl_lib.experiments.grid._fingerprint import describe, fits
-from irbl_lib.experiments.why_irbl import _Teacher
 
 
 def defined(source):
@@ -51,12 +51,23 @@ def test_a_description_changes_with_the_settings_or_the_code_and_not_otherwise(m
     assert not fits(describe(make(2)), make(1))
 
 
-def test_a_private_class_or_function_may_be_renamed_and_a_public_one_may_not():
-    assert fits(describe(_Teacher()).replace("_Teacher", "_Master"), _Teacher())
-    assert fits("turned", _noises.drift)
+def test_a_class_or_a_function_of_another_name_is_another():
     assert not fits(describe(IRBL()).replace("IRBL", "Other"), IRBL())
     assert not fits("nnar", noise.ncar)
     assert not fits(describe(IRBL(cv=PaperFolds())).replace("PaperF", "F"), IRBL(cv=PaperFolds()))
+
+
+def test_a_setting_does_not_pass_for_the_same_one_of_an_inner_estimator():
+    inner, outer = (
+        IRBL(LogisticRegression(random_state=0)),
+        IRBL(LogisticRegression(), random_state=0),
+    )
+    assert not fits(describe(inner), outer)
+    assert not fits(describe(outer), inner)
+
+
+def test_the_benchmarks_rivals_are_known_as_stored_folders_know_them():
+    assert fits("Rival(estimator=None, name='glc', random_state=None)", Rival(name="glc"))
 
 
 def test_scikit_learn_may_add_a_parameter_or_drop_a_deprecated_one():

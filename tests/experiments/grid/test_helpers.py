@@ -100,7 +100,7 @@ def test_a_folder_with_no_record_of_helpers_goes_on_with_one_warning(load, tmp_p
     first = run_grid(experiment, out, progress=False)
     manifest = json.loads((out / "manifest.json").read_text())
     method = experiment.methods["mine"].set_params(estimator=experiment.learner)
-    manifest["settings"]["parts"]["method mine"] = _Describer(False).describe(method).text
+    manifest["settings"]["parts"]["method mine"] = _Describer(False).describe(method)
     (out / "manifest.json").write_text(json.dumps(manifest))
     (out / "checkpoint.sqlite").unlink()
     with pytest.warns(UserWarning, match="too old to have recorded them"):
