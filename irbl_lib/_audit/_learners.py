@@ -51,7 +51,9 @@ def by_name(estimator: Any) -> Any:
 
 def linear() -> LogisticRegression:
     """For rows of about unit length, which let one penalty suit any table."""
-    return LogisticRegression(C=10, solver="newton-cg", tol=3e-4, max_iter=200)
+    model = LogisticRegression(solver="newton-cg", tol=3e-4, max_iter=200)
+    has_alpha = "alpha" in model.get_params()  # from scikit-learn 1.10 on, in place of 1 / C
+    return model.set_params(alpha=0.1) if has_alpha else model.set_params(C=10)
 
 
 def trees() -> Trees:

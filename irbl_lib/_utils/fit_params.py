@@ -68,5 +68,5 @@ def _requested_by(model: Any, params: dict[str, Any]) -> dict[str, Any]:
     return {
         f"{step}__{name}": value
         for step, by_method in process_routing(model, "fit", **params).items()
-        for name, value in by_method["fit"].items()
+        for name, value in by_method.get("fit", {}).items()
     }

@@ -9,6 +9,7 @@ from benchmarks._auto_rivals import Rival, Tuned
 from irbl_lib import IRBL, AutoBiquality
 from irbl_lib.experiments import Options
 from irbl_lib.stats import half_width
+from oracles import ScoresOnly
 
 
 def test_a_rival_is_the_estimator_whatever_was_fitted_before(biquality_data):
@@ -29,7 +30,7 @@ def test_the_tuned_baseline_is_penalised_more_on_labels_of_pure_noise():
 def test_the_fits_by_hand_are_irbls(biquality_data):
     X, y, trusted, _ = biquality_data()
     ours = IRBL(LogisticRegression()).fit(X, y, trusted).final_estimator_
-    by_hand = auto.irbl_by_hand(LogisticRegression(), X, y, trusted)
+    by_hand = auto.irbl_by_hand(ScoresOnly(), X, y, trusted)
     np.testing.assert_allclose(by_hand.coef_, ours.coef_, atol=1e-3)
 
 

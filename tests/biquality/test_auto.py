@@ -13,6 +13,7 @@ from irbl_lib import GLC, IRBL, AutoBiquality, Mixed, TrustedOnly, noise
 from irbl_lib._utils.probabilities import fill_unverified, likeliest_matrix
 from irbl_lib.biquality import BiqualityWarning
 from irbl_lib.biquality._auto_evidence import distrust, link
+from oracles import logistic
 
 PUBLIC = {
     "trusted": TrustedOnly(),
@@ -202,7 +203,7 @@ def test_the_chosen_score_is_higher_than_under_accuracy(scoring):
 def test_a_timid_model_that_is_right_beats_a_bold_one_that_is_often_wrong(biquality_data):
     X, y, trusted, truth = biquality_data(n=3000, rates=(0, 0), share=0.07)
     y = np.where(trusted, truth, X[:, 0] + 0.2 * X[:, 1] > 0)
-    auto = AutoBiquality(LogisticRegression(C=0.01), 0, candidates=["trusted", "mixed"])
+    auto = AutoBiquality(logistic(C=0.01), 0, candidates=["trusted", "mixed"])
     assert auto.fit(X, y, trusted).scores_["brier"].idxmin() == "mixed"
     assert auto.weights_["trusted"] > 0.9
 
@@ -281,7 +282,7 @@ def test_a_lighter_candidate_is_the_model_with_a_stronger_penalty(name, C, biqua
     X, y, _, _ = biquality_data(rates=(0, 0))
     trusted = np.arange(600) > 0  # so that the matrix hardly matters
     light = AutoBiquality(LogisticRegression(), candidates=[name]).fit(X, y, trusted)
-    expected = LogisticRegression(C=C).fit(X, y).predict_proba(X)
+    expected = logistic(C=C).fit(X, y).predict_proba(X)
     np.testing.assert_allclose(light.predict_proba(X), expected, atol=0.01)
 
 

@@ -9,6 +9,7 @@ from sklearn.preprocessing import StandardScaler
 
 from irbl_lib import GLC, Mixed, SGDLogistic
 from irbl_lib.learners import Logistic
+from oracles import logistic
 
 MATRIX = np.array([[0.4, 0.6, 0.0], [0.1, 0.8, 0.1], [0.0, 0.3, 0.7]])
 
@@ -27,7 +28,7 @@ def test_rows_of_the_matrix_are_true_classes_and_the_model_undoes_them(base):
 def test_em_reaches_the_optimum_of_the_direct_loss(biquality_data):
     X, y, trusted, _ = biquality_data()
     direct = GLC(Logistic(C=1e6, tol=1e-8)).fit(X, y, trusted)
-    em = GLC(LogisticRegression(C=1e6, tol=1e-8), tol=1e-7, max_iter=500).fit(X, y, trusted)
+    em = GLC(logistic(C=1e6, tol=1e-8), tol=1e-7, max_iter=500).fit(X, y, trusted)
     assert direct.n_iter_ == 1 < em.n_iter_ < 500
     np.testing.assert_allclose(em.predict_proba(X), direct.predict_proba(X), atol=1e-3)
 

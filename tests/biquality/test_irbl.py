@@ -13,6 +13,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.tree import DecisionTreeClassifier
 
 from irbl_lib import IRBL, Mixed, noise
+from oracles import ScoresOnly
 
 
 def counted_by_hand():
@@ -51,8 +52,9 @@ def test_it_is_the_algorithm_written_with_scikit_learn(base, calibration, n_clas
     X, y = make_classification(600, 6, n_informative=3, n_classes=n_classes, random_state=0)
     trusted = np.arange(600) < 150
     y[~trusted] = noise.ncar(y[~trusted], 0.5, random_state=0)
+    oracle = ScoresOnly() if isinstance(base, LogisticRegression) else base
     f_T, f_U = (
-        CalibratedClassifierCV(base, method=calibration)
+        CalibratedClassifierCV(oracle, method=calibration)
         .fit(X[rows], y[rows])
         .predict_proba(X)[range(600), y]
         for rows in (trusted, ~trusted)

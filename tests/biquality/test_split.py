@@ -57,7 +57,7 @@ def test_a_search_is_not_misled_by_inverted_labels(routing, biquality_data):
 @routings
 def test_nested_inside_another_split_it_is_an_error(routing, biquality_data):
     X, y, trusted, _ = biquality_data()
-    search = GridSearchCV(LogisticRegression(), {"C": [1]}, cv=BiqualityKFold(trusted))
+    search = GridSearchCV(LogisticRegression(), {"tol": [1e-4]}, cv=BiqualityKFold(trusted))
     with (
         config_context(enable_metadata_routing=routing),
         pytest.raises(ValueError, match=r"one value for each row \(length 300\)"),

@@ -15,6 +15,7 @@ from irbl_lib.experiments.grid._trial import Repetition, Trial
 from irbl_lib.experiments.learners import _problems
 from irbl_lib.experiments.learners._learners import _Bins, _Logistic, _TunedLogistic, learners
 from irbl_lib.experiments.learners._rivals import _IRBL2, _KPDR, _SelfTraining
+from oracles import logistic
 
 
 @pytest.mark.parametrize("method", [_IRBL2, _KPDR])
@@ -59,7 +60,7 @@ def test_the_tuned_penalty_is_strong_on_noise_and_weak_on_a_sharp_boundary():
 def test_on_words_the_penalty_is_scikit_learns_at_a_hundred_times_the_c():
     X = sparse.random(80, 30, density=0.2, format="csr", random_state=0)
     y = np.arange(80) % 2
-    theirs = LogisticRegression(C=10, tol=1e-8).fit(X, y)
+    theirs = logistic(C=10, tol=1e-8).fit(X, y)
     np.testing.assert_allclose(_Logistic(0.1, tol=1e-8).fit(X, y).coef_, theirs.coef_, atol=1e-3)
 
 

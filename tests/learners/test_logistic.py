@@ -3,11 +3,11 @@ import pytest
 from scipy import sparse
 from sklearn.datasets import load_breast_cancer, load_wine
 from sklearn.exceptions import ConvergenceWarning
-from sklearn.linear_model import LogisticRegression
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from irbl_lib.learners import Logistic
+from oracles import logistic
 
 
 @pytest.mark.parametrize("load", [load_breast_cancer, load_wine])
@@ -17,7 +17,7 @@ def test_it_is_a_scaler_and_scikit_learns_logistic_regression(load, container):
     X = np.column_stack([X, np.full(len(y), 0.1)])
     weight = np.random.default_rng(0).exponential(size=len(y))
     scaled = StandardScaler().fit_transform(X, sample_weight=weight)
-    oracle = LogisticRegression(C=0.5, tol=1e-10, max_iter=5000).fit(scaled, y, weight)
+    oracle = logistic(C=0.5, tol=1e-10, max_iter=5000).fit(scaled, y, weight)
     ours = Logistic(C=0.5, tol=1e-8).fit(container(X), y, weight)
     np.testing.assert_allclose(
         ours.predict_proba(container(X)), oracle.predict_proba(scaled), atol=1e-4

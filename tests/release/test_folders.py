@@ -9,6 +9,7 @@ from runpy import run_path
 
 import pandas as pd
 import pytest
+import sklearn
 
 from irbl_lib import IRBL, TrustedOnly
 from irbl_lib.experiments import read_runs, run_grid
@@ -44,10 +45,8 @@ def fitted(monkeypatch):
 
 
 def has_other_defaults(folder):
-    """The releases ran with a LogisticRegression whose `penalty` older versions still use."""
-    return (
-        folder.name == "scikit-learn" and getattr(GRIDS[folder.name].learner, "penalty", 0) == "l2"
-    )
+    """Versions of scikit-learn before and after the releases' give its learner other settings."""
+    return folder.name == "scikit-learn" and not sklearn.__version__.startswith(("1.8.", "1.9."))
 
 
 def current(folder):

@@ -17,9 +17,11 @@ FRUIT = [HEADER, ["a", "pear", "x"], ["b", "fig", "no"]]
 LAST_ROW, LAST_COLUMN = 1_048_576, 16_384
 
 
-def write_csv(path, rows, encoding="utf-8", **dialect):
+def write_csv(path, rows, encoding="utf-8", after_each="", **dialect):
     with path.open("w", encoding=encoding, newline="") as file:
-        csv.writer(file, **dialect).writerows(rows)
+        for row in rows:
+            csv.writer(file, **dialect).writerow(row)
+            file.write(after_each)
     return path
 
 
@@ -102,7 +104,7 @@ def test_the_lines_of_a_quoted_cell_are_not_rows(tmp_path):
         ("a\nb\nc", {}),
         ("a\rb\rc", {"lineterminator": "\r"}),
         ("a\nb\nc", {"delimiter": "\t"}),
-        ("a", {"lineterminator": "\n\n,,\n"}),
+        ("a", {"after_each": "\n,,\n"}),
         ("a", {"lineterminator": "\r\r\n"}),
         ("上上上", {"encoding": "utf-16"}),  # U+4E0A holds the byte of a line feed
     ],

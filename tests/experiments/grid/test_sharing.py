@@ -19,6 +19,7 @@ from irbl_lib.experiments import Grid, paper_methods, read_runs, run_grid
 from irbl_lib.experiments.grid._dataset import Dataset
 from irbl_lib.learners import Logistic
 from irbl_lib.noise import ncar
+from oracles import logistic
 
 X, Y = np.eye(6), np.array([0, 0, 0, 1, 1, 1])
 
@@ -58,7 +59,7 @@ def fit(model=None, X=X, y=Y, seed=0, **per_row):
 @pytest.mark.parametrize(
     "other",
     [
-        {"model": LogisticRegression(C=2)},
+        {"model": logistic(C=2)},
         {"X": X[[1, 0, 2, 3, 4, 5]]},
         {"X": sparse.csr_array(X[::-1])},
         {"y": 1 - Y},
