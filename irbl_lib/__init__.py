@@ -14,6 +14,7 @@ __all__ = [
     "AuditReport",
     "AutoBiquality",
     "BiqualityKFold",
+    "CCCNClassifier",
     "CCCNNaiveBayes",
     "Mixed",
     "NaiveBayes",

@@ -20,6 +20,7 @@ from .biquality import BiqualityKFold as BiqualityKFold
 from .biquality import Mixed as Mixed
 from .biquality import TrustedOnly as TrustedOnly
 from .biquality import UntrustedOnly as UntrustedOnly
+from .cccn import CCCNClassifier as CCCNClassifier
 from .learners import SGDLogistic as SGDLogistic
 from .learners import TorchClassifier as TorchClassifier
 from .naive_bayes import CCCNNaiveBayes as CCCNNaiveBayes

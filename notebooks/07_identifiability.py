@@ -114,7 +114,7 @@ data, bars, decisions = one_symptom.exact(FILING), [], []
 most = np.round(100 * (files / files.sum(axis=1, keepdims=True)).min(axis=0)[::-1])
 for a, b in [(-1, -1), *product(*(range(0, int(top) + 1, 2) for top in most))]:
     rates = FILING if a < 0 else (a / 100, b / 100)
-    world = CCCNNaiveBayes(known_rates=rates).fit(**data)
+    world = CCCNNaiveBayes("analytic", known_rates=rates).fit(**data)
     truth = 1000 * np.exp(world.predict_joint_log_proba([[0], [1]]))
     assert np.allclose(add_noise(truth, *rates), files)
     for x, y, label in product((0, 1), repeat=3):
@@ -477,7 +477,9 @@ say("SymPy has checked the algebra of this chapter.")
 @solution
 def exercise_1():
     largest = (files / files.sum(axis=1, keepdims=True)).min(axis=0)[::-1]
-    extreme = CCCNNaiveBayes(known_rates=tuple(largest)).fit(**one_symptom.exact(FILING))
+    extreme = CCCNNaiveBayes("analytic", known_rates=tuple(largest)).fit(
+        **one_symptom.exact(FILING)
+    )
     assert np.allclose(extreme.predict_proba([[0], [1]]), np.eye(2), atol=1e-6)
     say(
         "The share filed as ill on each line is an average of η⁰ and 1 − η¹, so it lies between them. Hence η⁰ is at most "
@@ -509,7 +511,7 @@ exercise_1.check(
 
 # %% [markdown]
 # **2.** Someone tells you the true $\eta^0$. Is the cough alone enough now? Count the unknowns. Then fit
-# `CCCNNaiveBayes(known_rates=(0.2, eta1))` on `**one_symptom.exact(FILING)` for two values of `eta1` that
+# `CCCNNaiveBayes("analytic", known_rates=(0.2, eta1))` on `**one_symptom.exact(FILING)` for two values of `eta1` that
 # exercise 1 allows. Compare the models' `class_prior_`, and their fit to the data, `log_likelihood_`.
 
 
@@ -517,7 +519,7 @@ exercise_1.check(
 @solution
 def exercise_2():
     fits = [
-        CCCNNaiveBayes(known_rates=(0.2, eta1)).fit(**one_symptom.exact(FILING))
+        CCCNNaiveBayes("analytic", known_rates=(0.2, eta1)).fit(**one_symptom.exact(FILING))
         for eta1 in (0, files[1, 0] / files[1].sum())
     ]
     priors = [fit.class_prior_[1] for fit in fits]

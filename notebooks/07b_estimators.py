@@ -229,7 +229,7 @@ columns = np.column_stack([X, given])
 found["pooled"] = pooled(columns)
 
 # %% tags=["hide-input"]
-compare(found["pooled"], CCCNNaiveBayes(alpha=0))
+compare(found["pooled"], CCCNNaiveBayes("analytic", alpha=0))
 
 # %% [markdown]
 # The library also takes attributes with many values: it gives each value a numerical score, which keeps the identities true.
@@ -326,7 +326,7 @@ if DEFAULTS:
 # %%
 many, labels = target.sample(20_000, rng)
 labels, scores = noise.cccn(labels, RATES, rng, classes=[0, 1]), {}
-for name, model in {"NB": NaiveBayes(), "NB-CCCN": CCCNNaiveBayes()}.items():
+for name, model in {"NB": NaiveBayes(), "NB-CCCN": CCCNNaiveBayes("analytic")}.items():
     seen = cross_val_score(model, many, labels)
     corrected = cross_val_score(model, many, labels, scoring=stats.corrected_accuracy_scorer(RATES))
     true = 1 - target.risk(model.fit(many, labels).predict(target.points))

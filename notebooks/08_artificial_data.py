@@ -64,7 +64,7 @@ given = noise.cccn(y, RATES, rng, classes=[0, 1])
 models = {
     "NB": NaiveBayes(),  # believes the labels
     PAIRS: CCCNNaiveBayes("pairs"),  # the pairs formulas
-    "NB-CCCN": CCCNNaiveBayes(),  # the pooled formulas
+    "NB-CCCN": CCCNNaiveBayes("analytic"),  # the pooled formulas
     "NB-UNL": UnlabeledNaiveBayes(),  # uses the labels only to name its two classes
     "NB-CCCN-EM": CCCNNaiveBayes("em"),  # the formulas, then EM
 }
@@ -74,11 +74,17 @@ models = {
 # the error rate, exactly: at each one, add the probability of the class that was not predicted.
 
 # %%
+def rates_of(model):
+    """NB-UNL gives no `noise_rates_` where it doubts its classes. Here we want them all the same."""
+    shares = getattr(model, "label_shares_", model.transition_matrix_)
+    return shares[[0, 1], [1, 0]]
+
+
 found = {"Bayes": [target.bayes_risk, target.p, *RATES]}
 for name, model in models.items():
     predicted = model.fit(X, given).predict(target.points)
     risk = np.where(predicted == 1, target.joint[:, 0], target.joint[:, 1]).sum()
-    found[name] = [risk, model.class_prior_[1], *model.noise_rates_]
+    found[name] = [risk, model.class_prior_[1], *rates_of(model)]
 
 # %% tags=["hide-input"]
 show_table(
@@ -209,8 +215,8 @@ say(
 # ## Exercise
 #
 # Take `Target(0.5, np.array([[0.2, 0.2], [0.8, 0.8]]))`, which has two attributes. Which of the `models` that
-# correct for noise should break down? Fit them on 2,000 and on 200,000 noisy rows, and compare their
-# `noise_rates_` with `RATES`. Do more rows rescue it?
+# correct for noise should break down? Fit them on 2,000 and on 200,000 noisy rows, and compare
+# `rates_of(model)` with `RATES`. Do more rows rescue it?
 
 
 # %% tags=["solution"]
@@ -224,7 +230,7 @@ def exercise():
             action="ignore"
         ):  # NB-UNL warns that it needs three attributes
             errors[f"{size:,} rows"] = {
-                name: np.abs(model.fit(rows, labels).noise_rates_ - RATES).max()
+                name: np.abs(rates_of(model.fit(rows, labels)) - RATES).max()
                 for name, model in models.items()
                 if name != "NB"
             }

@@ -380,7 +380,7 @@ assert loss[["tic_tac_toe", "balance_scale"]].min() > 0.1
 #
 # ## Exercise
 #
-# Take `X, y = load_binary("breast_cancer_wisconsin")`, and fit `CCCNNaiveBayes()` on these clean labels. Add ten
+# Take `X, y = load_binary("breast_cancer_wisconsin")`, and fit `CCCNNaiveBayes("analytic")` on these clean labels. Add ten
 # copies of the first column, with `X.assign`, and fit again. No label has changed. What happens to `noise_rates_`,
 # and why?
 
@@ -391,7 +391,9 @@ def exercise():
     X, y = load_binary("breast_cancer_wisconsin")
     copies = X.assign(**{f"copy {i}": X.iloc[:, 0] for i in range(10)})
     with warnings.catch_warnings(record=True, action="always") as caught:
-        before, after = (CCCNNaiveBayes().fit(rows, y).noise_rates_ for rows in (X, copies))
+        before, after = (
+            CCCNNaiveBayes("analytic").fit(rows, y).noise_rates_ for rows in (X, copies)
+        )
     assert after.sum() > 2 * before.sum()
     say(
         "The rates go from ({:.2f}, {:.2f}) to ({:.2f}, {:.2f}). ".format(*before, *after)

@@ -81,7 +81,7 @@ def weight(p_untrusted, rates):
     return (p_untrusted - np.array(rates)[1 - noisy]) / ((1 - sum(rates)) * p_untrusted)
 
 
-model = CCCNNaiveBayes().fit(X, noisy)
+model = CCCNNaiveBayes("analytic").fit(X, noisy)
 p_untrusted = (model.predict_proba(X) @ model.transition_matrix_)[rows, noisy]
 from_rates = weight(p_untrusted, model.noise_rates_)
 

@@ -10,7 +10,7 @@ import irbl_lib
 ROOT = Path(irbl_lib.__file__).parent
 LAYERS = [
     {"_utils"},
-    {"noise", "biquality", "naive_bayes", "learners", "stats"},
+    {"noise", "biquality", "cccn", "naive_bayes", "learners", "stats"},
     {"_audit", "tables"},
     {"datasets", "experiments", "plots"},
     {"cli"},

@@ -24,7 +24,7 @@ ROOT = Path(__file__).parents[2]
 RESULTS = ROOT / "notebooks/results"
 LIBRARY = Path(irbl_lib.__file__).parent
 PARTS = {
-    "The methods": ("biquality", "naive_bayes", "learners", "noise", "stats"),
+    "The methods": ("biquality", "cccn", "naive_bayes", "learners", "noise", "stats"),
     "Your labels": ("_audit", "tables"),
     "The studies": ("datasets", "experiments", "plots"),
     "What they share, and the command": ("_utils", "cli", "__init__"),

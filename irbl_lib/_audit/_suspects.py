@@ -6,11 +6,10 @@ import numpy as np
 from scipy.optimize import brentq
 from scipy.special import expit
 
-from irbl_lib._utils.probabilities import likeliest_matrix
+from irbl_lib._utils.probabilities import matrix_behind
 from irbl_lib._utils.typing import Array
 
 _TINY = 1e-300  # keeps logarithms and divisions finite
-_EM_ROUNDS = 3  # from a uniform matrix, one round of EM steps is too few
 _FEWEST_ERRORS = 0.5  # labels: no finite shift brings the mean doubt down to 0
 _LARGEST_SHIFT = 1000  # of the log-odds; with _TINY, none of them is as large
 
@@ -20,11 +19,7 @@ def posterior(proba: Array, given: Array) -> Array:
 
     So a label is doubted more if the class that the row resembles often receives it by mistake.
     """
-    n_classes = proba.shape[1]
-    matrix = np.full((n_classes, n_classes), 1 / n_classes)
-    for _ in range(_EM_ROUNDS):
-        matrix = likeliest_matrix(proba, given, matrix)
-    joint = proba * matrix.T[given] + _TINY
+    joint = proba * matrix_behind(proba, given).T[given] + _TINY
     return joint / joint.sum(axis=1, keepdims=True)
 
 

@@ -11,6 +11,7 @@ from sklearn.utils.multiclass import check_classification_targets
 
 from irbl_lib._utils.text import listing
 from irbl_lib._utils.typing import Array
+from irbl_lib._utils.warnings import warn_user
 
 FEW = 5  # a class with fewer trusted rows cannot appear in each of five folds
 _MANY = 50  # classes; of fewer, most may well have a single row
@@ -126,7 +127,35 @@ def check_labels(
             f"The trusted row at position {(trusted & missing).argmax()} has no label. "
             "Label it, or mark it untrusted."
         )
-    labelled = present & ~missing
+    classes, codes = _encode_some(y, present & ~missing)
+    labels = Labels(classes, codes, trusted, (codes >= 0) & ~trusted, sample_weight)
+    _warn(labels, int(missing.sum()))
+    return labels
+
+
+def check_untrusted_labels(y: Any, n_rows: int, sample_weight: Array | None) -> Labels:
+    """The same where no row is trusted."""
+    y = _one_label_a_row(y, n_rows)
+    present = np.ones(n_rows, dtype=bool) if sample_weight is None else sample_weight > 0
+    missing = pd.isna(y) & present
+    if not (present & ~missing).any():
+        raise ValueError("No row has a label: y holds only None or NaN.")
+    classes, codes = _encode_some(y, present & ~missing)
+    if missing.any() and len(classes) == 1:
+        raise ValueError(
+            f"y holds only one class, {classes[0]}, and rows with no label. For positive and "
+            "unlabelled rows, write 1 and 0, and pass known_rates=(0.0, None)."
+        )
+    if len(classes) == 1 and not present.all():
+        raise ValueError("The rows with a sample_weight above 0 hold only one class.")
+    if missing.any():
+        message = f"{missing.sum()} rows have no label, and are left out of the fit."
+        warn_user(message, BiqualityWarning)
+    return Labels(classes, codes, np.zeros(n_rows, dtype=bool), codes >= 0, sample_weight)
+
+
+def _encode_some(y: Array, labelled: Array) -> tuple[Array, Array]:
+    n_rows = len(y)
     codes = np.full(n_rows, -1)
     classes, codes[labelled] = encode_labels(y[labelled])
     if len(classes) > max(_MANY, np.count_nonzero(labelled) / 2):
@@ -134,9 +163,7 @@ def check_labels(
             f"y has {len(classes):,} different values in {n_rows:,} rows, such as "
             f"{listing(classes[:3].tolist())}. Is it an identifier, and not the labels?"
         )
-    labels = Labels(classes, codes, trusted, labelled & ~trusted, sample_weight)
-    _warn(labels, int(missing.sum()))
-    return labels
+    return classes, codes
 
 
 def _one_label_a_row(y: Any, n_rows: int) -> Array:

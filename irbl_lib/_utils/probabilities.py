@@ -12,6 +12,7 @@ from irbl_lib._utils.typing import Array
 from irbl_lib._utils.wrapped import proba_by_class
 
 _MATRIX_STEPS = 20  # of EM; callers start it near its end, or repeat it
+_ROUNDS_FROM_UNIFORM = 3
 _TEMPERATURE_RANGE = (-2, 2)  # of its logarithm: up to about seven times bolder or more timid
 _TEMPERATURE_PULL = 2  # towards no change, so that few rows move it little
 _OUTLIER = 1e-3  # added to each probability, so that one sure miss cannot set the temperature
@@ -74,6 +75,15 @@ def likeliest_matrix(
         ]
         counts = matrix * np.transpose(pulls) + 0.5
         matrix = counts / counts.sum(axis=1, keepdims=True)
+    return matrix
+
+
+def matrix_behind(proba: Array, given: Array, weight: Array | None = None) -> Array:
+    """:func:`likeliest_matrix`, for a caller that has no start."""
+    n_classes = proba.shape[1]
+    matrix = np.full((n_classes, n_classes), 1 / n_classes)
+    for _ in range(_ROUNDS_FROM_UNIFORM):
+        matrix = likeliest_matrix(proba, given, matrix, weight)
     return matrix
 
 

@@ -10,10 +10,17 @@ from sklearn.utils import Tags
 
 from irbl_lib._utils.labels import BiqualityWarning, check_mask
 from irbl_lib._utils.typing import Array
+from irbl_lib._utils.warnings import (
+    IdentifiabilityWarning,
+    IndependenceWarning,
+    warn_user,
+)
+from irbl_lib.cccn import check_known_rates
+from irbl_lib.naive_bayes import _relabelled
 from irbl_lib.naive_bayes._base import BaseNaiveBayes
 from irbl_lib.naive_bayes._em import Settings, Trusted, climb, count_trusted
-from irbl_lib.naive_bayes._evidence import beats_chance, weigh_evidence
-from irbl_lib.naive_bayes._independence import dependent_pair
+from irbl_lib.naive_bayes._evidence import beats_chance, warn_of_label_swap, weigh_evidence
+from irbl_lib.naive_bayes._independence import bears_out_independence, dependent_pair
 from irbl_lib.naive_bayes._model import KnownRates, Model, from_counts, impose, least_noise
 from irbl_lib.naive_bayes._moments import Mixture, to_model
 from irbl_lib.naive_bayes._pairs import pairs_formulas
@@ -24,13 +31,8 @@ from irbl_lib.naive_bayes._pooled import (
     prior_from_triples,
 )
 from irbl_lib.naive_bayes._rows import Rows
-from irbl_lib.naive_bayes._warnings import (
-    IdentifiabilityWarning,
-    IndependenceWarning,
-    warn_of_label_swap,
-    warn_user,
-)
 
+_METHODS = ("auto", "analytic", "em", "pairs")
 _NEEDED_ATTRIBUTES = 2  # the theorem's condition: so many must depend on the class
 
 
@@ -42,11 +44,17 @@ class CCCNNaiveBayes(BaseNaiveBayes):
     independent within each true class, the noisy rows determine both rates and the clean model
     (Denis, Magnan and Ralaivola, 2006). Predictions are of the *true* class.
 
-    Where the attributes are not independent, their dependence is mistaken for noise.
+    The paper's methods mistake dependence between attributes for noise, and most real tables have
+    some. So the default tests for it, and then takes the rates from :class:`CCCNClassifier`.
 
     Parameters
     ----------
-    method : {"analytic", "em", "pairs"}, default="analytic"
+    method : {"auto", "analytic", "em", "pairs"}, default="auto"
+        ``"auto"`` is ``"analytic"``, or with trusted rows ``"em"``, if the formulas' model passes
+        two tests: it fits the correlation of each pair of attributes, and it predicts held-out
+        labels as well as a logistic regression. Otherwise a classifier gives each row's
+        probability of each true class, and naive Bayes counts those. That takes seconds, where
+        the formulas take milliseconds. The other three are the paper's:
         ``"pairs"`` solves for the covariances of pairs of attributes within each observed class.
         ``"analytic"`` treats the label as one more attribute and pools all pairs and triples;
         the book calls it the pooled estimator.
@@ -71,6 +79,8 @@ class CCCNNaiveBayes(BaseNaiveBayes):
         (η⁰, η¹): for each true class in ``classes_``, the probability of a wrong label.
     transition_matrix_ : ndarray of shape (2, 2)
         P(observed class | true class), one row a true class.
+    method_ : str
+        Where the rates come from: one of the paper's methods, or ``"classifier"``.
     log_likelihood_ : float
         The sum of log P(x, observed label) over the training rows.
     objective_ : ndarray
@@ -88,8 +98,9 @@ class CCCNNaiveBayes(BaseNaiveBayes):
         (``"pairs"`` keeps its estimate). Also if the labels are not shown to depend on the
         classes, which may then be swapped.
     IndependenceWarning
-        If the fitted model misses the correlation of some two attributes by over 0.1, and by more
-        than chance would (at 0.1% over all pairs). Silence is no proof: few rows can hide that.
+        With one of the paper's methods, if the fitted model misses the correlation of some two
+        attributes by over 0.1, and by more than chance would (at 0.1% over all pairs). Silence is
+        no proof: few rows can hide that.
 
     Examples
     --------
@@ -106,7 +117,7 @@ class CCCNNaiveBayes(BaseNaiveBayes):
 
     def __init__(
         self,
-        method: Literal["analytic", "em", "pairs"] = "analytic",
+        method: Literal["auto", "analytic", "em", "pairs"] = "auto",
         *,
         known_rates: KnownRates = (None, None),
         alpha: float = 1.0,
@@ -138,7 +149,7 @@ class CCCNNaiveBayes(BaseNaiveBayes):
         sample_weight : array-like of shape (n_rows,), optional
             The number of times that each row was seen.
         sample_quality : array-like of shape (n_rows,), optional
-            For ``method="em"``: 1 or True where the label is known to be true. Trusted rows
+            For ``"auto"`` and ``"em"``: 1 or True where the label is known to be true. Trusted rows
             should be a random sample, as they count toward the prior. The rates are then those
             of the other rows, and may sum to more than 1. An untrusted row may have no label
             (None or NaN); its attributes still count.
@@ -146,7 +157,11 @@ class CCCNNaiveBayes(BaseNaiveBayes):
         known = self._check_parameters(sample_quality)
         rows, is_trusted = self._start(X, y, sample_weight, sample_quality)
 
-        # Trusted rows show their true class, so they settle the label swap, and EM alone uses them.
+        self.method_ = self._choose_method(rows, is_trusted, known)
+        if self.method_ == "classifier":
+            return self._fit_to_relabelled_rows(rows, is_trusted, known)
+
+        # Trusted rows show their true class, so they settle the label swap.
         # If every row is trusted, there is no noise.
         if is_trusted.all():
             return self._fit_with_known_rates(rows, (0.0, 0.0))
@@ -185,6 +200,28 @@ class CCCNNaiveBayes(BaseNaiveBayes):
         tags = super().__sklearn_tags__()
         tags.classifier_tags.multi_class = False
         return tags
+
+    def _choose_method(self, rows: Rows, is_trusted: Array, known: KnownRates) -> str:
+        if self.method != "auto":
+            return self.method
+        has_nothing_to_estimate = is_trusted.all() or not (is_trusted.any() or None in known)
+        if has_nothing_to_estimate:
+            return "analytic"
+        if not bears_out_independence(rows.without_labels(is_trusted), known, self.alpha):
+            return "classifier"
+        return "em" if is_trusted.any() else "analytic"
+
+    def _fit_to_relabelled_rows(self, rows: Rows, is_trusted: Array, known: KnownRates) -> Self:
+        if is_trusted.any():
+            trusted = count_trusted(rows.select(is_trusted))
+            self._warn_if_a_class_is_absent(trusted)
+            model = _relabelled.from_trusted(rows, is_trusted, known, self.alpha)
+            likelihood = model.log_likelihood(rows.select(~is_trusted))
+            self._keep(model, likelihood + trusted.log_likelihood(model))
+        else:
+            model = _relabelled.from_classifier(rows, self._attributes, known, self.alpha)
+            self._keep(model, model.log_likelihood(rows))
+        return self
 
     def _fit_with_known_rates(self, rows: Rows, known: KnownRates) -> Self:
         """There is no noise to estimate: undo it in the counts."""
@@ -263,7 +300,7 @@ class CCCNNaiveBayes(BaseNaiveBayes):
         return self._model
 
     def _warn_if_dependent(self, rows: Rows, model: Model) -> None:
-        pair = dependent_pair(rows, model)
+        pair = None if self.method == "auto" else dependent_pair(rows, model)
         if pair is None:
             return
         first, second = self._attributes[pair.first].name, self._attributes[pair.second].name
@@ -302,24 +339,13 @@ class CCCNNaiveBayes(BaseNaiveBayes):
         return rows, is_trusted
 
     def _check_parameters(self, sample_quality: ArrayLike | None) -> KnownRates:
-        if self.method not in ("analytic", "em", "pairs"):
-            raise ValueError(f"method must be 'analytic', 'em' or 'pairs', not {self.method!r}.")
-        if sample_quality is not None and self.method != "em":
-            raise ValueError(f"sample_quality needs method='em', not {self.method!r}.")
+        if self.method not in _METHODS:
+            raise ValueError(f"method must be one of {_METHODS}, not {self.method!r}.")
+        if sample_quality is not None and self.method not in ("auto", "em"):
+            raise ValueError(f"sample_quality needs method='auto' or 'em', not {self.method!r}.")
         if not (isinstance(self.max_iter, Integral) and self.max_iter >= 1):
             raise ValueError(f"max_iter must be an integer, 1 or more, not {self.max_iter!r}.")
         if not (isinstance(self.tol, Real) and self.tol >= 0):
             raise ValueError(f"tol must be a number, 0 or more, not {self.tol!r}.")
-        if not _are_rates(self.known_rates):
-            raise ValueError(
-                "known_rates must be a pair, each None or a probability, with a sum below 1; "
-                f"not {self.known_rates!r}."
-            )
-        return self.known_rates[0], self.known_rates[1]
-
-
-def _are_rates(rates: Any) -> bool:
-    if np.shape(rates) != (2,):
-        return False
-    given = [rate for rate in rates if rate is not None]
-    return all(isinstance(rate, Real) and float(rate) >= 0 for rate in given) and sum(given) < 1
+        first, second = check_known_rates(self.known_rates, n_classes=2)
+        return first, second

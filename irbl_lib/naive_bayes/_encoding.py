@@ -1,6 +1,7 @@
 """From a user's table to numbered values."""
 
 from dataclasses import dataclass
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -24,6 +25,10 @@ class Attribute:
     name: Any
     values: list[Any]
     edges: Array | None = None
+
+    @property
+    def is_ordered(self) -> bool:
+        return self.edges is not None or all(isinstance(value, Real) for value in self.values)
 
     def encode(self, column: Any) -> Array:
         """The number of each value; -1 where it is missing or was never seen."""

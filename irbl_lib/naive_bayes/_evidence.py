@@ -6,6 +6,7 @@ import numpy as np
 from scipy.special import chdtrc, chdtri
 
 from irbl_lib._utils.typing import Array
+from irbl_lib._utils.warnings import IdentifiabilityWarning, warn_user
 from irbl_lib.naive_bayes._model import Model
 from irbl_lib.naive_bayes._pooled import Loadings
 from irbl_lib.naive_bayes._rows import LABEL, Rows, ratio
@@ -21,6 +22,14 @@ class Evidence(NamedTuple):
 
 def weigh_evidence(rows: Rows, loadings: Loadings) -> Evidence:
     return Evidence(_informative(rows, loadings.correlation), _oriented(rows, loadings.score))
+
+
+def warn_of_label_swap() -> None:
+    warn_user(
+        "The labels are not shown to depend on the two classes that the attributes reveal, so the "
+        "classes may be swapped.",
+        IdentifiabilityWarning,
+    )
 
 
 def beats_chance(rows: Rows, model: Model, simpler: Model) -> bool:

@@ -33,8 +33,8 @@ class Rows:
         self.variable = np.repeat(np.arange(len(sizes)), sizes)  # of each slot
         self.complete = bool(codes.min(initial=0) >= 0)
         self._slots = self._find_slots()
-        self._indicators = self._build_indicators()
-        self._transposed = self._indicators.T
+        self.indicators = self._build_indicators()
+        self._transposed = self.indicators.T
 
     def _find_slots(self) -> Array:
         """Rows by variables: the slot of each value, or -1 where it is unknown."""
@@ -60,7 +60,7 @@ class Rows:
 
     def total(self, score: Array) -> Array:
         """For each row, the sum of the scores of its known values."""
-        return self._indicators @ score
+        return self.indicators @ score
 
     def count(self, share: Array | float = 1.0) -> Array:
         """For each slot, the weight of its rows, each taken ``share`` times."""
@@ -109,6 +109,12 @@ class Rows:
 
     def select(self, rows: Array | slice) -> "Rows":
         return Rows(self.codes[:, rows], self.sizes, self.weight[rows])
+
+    def without_labels(self, rows: Array | slice) -> "Rows":
+        """The same rows, in which the label of some is unknown."""
+        codes = self.codes.copy()
+        codes[-1, rows] = -1
+        return Rows(codes, self.sizes, self.weight)
 
     @cached_property
     def counts(self) -> Array:

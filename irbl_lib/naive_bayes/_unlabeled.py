@@ -6,11 +6,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.utils import Tags
 
+from irbl_lib._utils.warnings import IdentifiabilityWarning, IndependenceWarning, warn_user
 from irbl_lib.naive_bayes._base import BaseNaiveBayes
-from irbl_lib.naive_bayes._evidence import Evidence, weigh_evidence
+from irbl_lib.naive_bayes._evidence import Evidence, warn_of_label_swap, weigh_evidence
+from irbl_lib.naive_bayes._independence import dependent_pair
 from irbl_lib.naive_bayes._moments import Mixture, to_model
 from irbl_lib.naive_bayes._pooled import loadings_from_pairs, prior_from_triples
-from irbl_lib.naive_bayes._warnings import IdentifiabilityWarning, warn_of_label_swap, warn_user
+from irbl_lib.naive_bayes._rows import Rows
 
 _NEEDED_ATTRIBUTES = 3  # with no label, it takes three to have a third moment
 
@@ -37,7 +39,10 @@ class UnlabeledNaiveBayes(BaseNaiveBayes):
     classes_, class_prior_, conditionals_
         As in :class:`NaiveBayes`.
     noise_rates_, transition_matrix_
-        As in :class:`CCCNNaiveBayes`; NaN if no labels were given.
+        As in :class:`CCCNNaiveBayes`, if the two groups can be taken for the true classes. NaN if
+        no labels were given, or the fit draws one of the warnings below.
+    label_shares_ : ndarray of shape (2, 2)
+        P(given label | group), one row a group, whatever the groups mean. NaN with no labels.
     log_likelihood_ : float
         The sum of log P(x, observed label) over the training rows; of log P(x) with no labels.
 
@@ -46,6 +51,10 @@ class UnlabeledNaiveBayes(BaseNaiveBayes):
     IdentifiabilityWarning
         If fewer than three attributes are shown to depend on another, or if the labels are not
         shown to depend on the classes.
+    IndependenceWarning
+        If the model clearly misses the correlation of two attributes, or of one and the label. The
+        groups are then only a clustering. Few rows can hide that; and with no labels, so can three
+        attributes of two values each, which the model always fits.
 
     Examples
     --------
@@ -65,12 +74,13 @@ class UnlabeledNaiveBayes(BaseNaiveBayes):
             self._require_two_classes(rows)
         loadings = loadings_from_pairs(rows, use_label=False)
         p = prior_from_triples(rows, loadings)
-        _warn_if_doubtful(weigh_evidence(rows, loadings), has_labels=y is not None)
         model = to_model(rows, Mixture(p, loadings.loading), self.alpha)
         if y is None and model.prior[1] < model.prior[0]:
             model = model.swapped()
         self._keep(model, model.log_likelihood(rows))
-        if y is None:
+        self.label_shares_ = model.transition * (np.nan if y is None else 1)
+        are_classes = self._check_groups(rows, weigh_evidence(rows, loadings), y is not None)
+        if y is None or not are_classes:
             self.noise_rates_[:] = self.transition_matrix_[:] = np.nan
         return self
 
@@ -80,13 +90,23 @@ class UnlabeledNaiveBayes(BaseNaiveBayes):
         tags.classifier_tags.poor_score = True  # scikit-learn's test data have two attributes
         return tags
 
-
-def _warn_if_doubtful(evidence: Evidence, *, has_labels: bool) -> None:
-    if evidence.informative < _NEEDED_ATTRIBUTES:
-        warn_user(
-            "Without labels, two classes are identified only by three informative "
-            f"attributes, and these rows show {evidence.informative}. The model may be arbitrary.",
-            IdentifiabilityWarning,
-        )
-    elif has_labels and not evidence.oriented:
-        warn_of_label_swap()
+    def _check_groups(self, rows: Rows, evidence: Evidence, has_labels: bool) -> bool:
+        """Whether the groups can be taken for the true classes. If not, a warning says why."""
+        if evidence.informative < _NEEDED_ATTRIBUTES:
+            warn_user(
+                "Without labels, two classes are identified only by three informative attributes, "
+                f"and these rows show {evidence.informative}. The model may be arbitrary.",
+                IdentifiabilityWarning,
+            )
+            return False
+        if has_labels and not evidence.oriented:
+            warn_of_label_swap()
+            return False
+        if dependent_pair(rows, self._model, use_label=True):
+            warn_user(
+                "The attributes and any labels are not independent within the two groups that were "
+                "found. Those are only a clustering, and give no noise rates: see CCCNClassifier.",
+                IndependenceWarning,
+            )
+            return False
+        return True

@@ -39,10 +39,10 @@ def run(out: Path, options: Options) -> None:
 
 def _measure(rows: int, values: int, kind: str) -> dict[str, Any]:
     X, y = _data(rows, values, kind)
-    ours = cpu_seconds(lambda: CCCNNaiveBayes().fit(X, y), repeats=5)
+    ours = cpu_seconds(lambda: CCCNNaiveBayes("analytic").fit(X, y), repeats=5)
     theirs = cpu_seconds(lambda: CategoricalNB().fit(X, y), repeats=5)
     tracemalloc.start()
-    CCCNNaiveBayes().fit(X, y)
+    CCCNNaiveBayes("analytic").fit(X, y)
     _, peak = tracemalloc.get_traced_memory()
     tracemalloc.stop()
     case = {"rows": rows, "values": values, "input": kind}

@@ -47,15 +47,16 @@ def test_every_probability_is_one_at_any_sample_size(seed, n, width, known, alph
     X, y = ragged(seed, n, width)
     models = [
         CCCNNaiveBayes(method, known_rates=known, alpha=alpha, max_iter=20)
-        for method in ("analytic", "pairs", "em")
+        for method in ("auto", "analytic", "pairs", "em")
     ]
     for model in [*models, UnlabeledNaiveBayes(alpha=alpha), NaiveBayes(alpha=alpha)]:
         model.fit(X, y)
         tables = [table.to_numpy().T for table in model.conditionals_.values() if len(table)]
-        for rows in [model.predict_proba(X), model.class_prior_, model.transition_matrix_, *tables]:
+        shares = getattr(model, "label_shares_", model.transition_matrix_)
+        for rows in [model.predict_proba(X), model.class_prior_, shares, *tables]:
             assert ((rows >= 0) & (rows <= 1)).all()
             assert_allclose(rows.sum(axis=-1), 1)
-        assert model.noise_rates_.sum() <= 1 + 1e-12
+        assert shares[0, 1] + shares[1, 0] <= 1 + 1e-12
         assert -np.inf < model.log_likelihood_ <= 1e-9
 
 
@@ -79,7 +80,7 @@ def test_the_objective_is_the_likelihood_plus_the_smoothing_term():
     joint = np.exp(model.predict_joint_log_proba(X)) @ model.transition_matrix_
     assert model.log_likelihood_ == pytest.approx(np.log(joint[np.arange(len(X)), noisy]).sum())
     assert model.objective_[-1] == pytest.approx(model.log_likelihood_ + 2 * np.log(tables).sum())
-    assert model.log_likelihood_ > CCCNNaiveBayes(alpha=2).fit(X, noisy).log_likelihood_
+    assert model.log_likelihood_ > CCCNNaiveBayes("analytic", alpha=2).fit(X, noisy).log_likelihood_
 
 
 @pytest.mark.parametrize("method", ["analytic", "pairs", "em"])
@@ -93,14 +94,14 @@ def test_positive_and_unlabelled(method):
 
 def test_rates_follow_the_order_of_the_classes():
     X, noisy, _ = sample()
-    model = CCCNNaiveBayes().fit(X, np.take(["spam", "ham"], noisy))
+    model = CCCNNaiveBayes("analytic").fit(X, np.take(["spam", "ham"], noisy))
     assert model.classes_.tolist() == ["ham", "spam"]
     assert_allclose(model.noise_rates_, [0.5, 0.2], atol=0.03)
 
 
 def test_rates_known_to_be_zero_give_naive_bayes():
     X, noisy, _ = sample(200, gaps=[0.6])
-    found = CCCNNaiveBayes(known_rates=(0, 0)).fit(X, noisy).predict_proba(X)
+    found = CCCNNaiveBayes("analytic", known_rates=(0, 0)).fit(X, noisy).predict_proba(X)
     assert_allclose(found, NaiveBayes().fit(X, noisy).predict_proba(X))
 
 
@@ -122,19 +123,21 @@ def test_nothing_of_em_is_reported_once_its_model_is_dropped():
 
 def test_two_informative_attributes_need_the_labels():
     X, noisy, _ = sample(20_000, gaps=[0.6, 0.6, 0, 0])
-    assert_allclose(CCCNNaiveBayes().fit(X, noisy).noise_rates_, [0.2, 0.5], atol=0.05)
+    assert_allclose(CCCNNaiveBayes("analytic").fit(X, noisy).noise_rates_, [0.2, 0.5], atol=0.05)
     with pytest.warns(IdentifiabilityWarning, match="three informative.*show 2"):
         UnlabeledNaiveBayes().fit(X)
 
 
-@pytest.mark.parametrize("model", [CCCNNaiveBayes(), CCCNNaiveBayes("em"), UnlabeledNaiveBayes()])
+@pytest.mark.parametrize(
+    "model", [CCCNNaiveBayes("analytic"), CCCNNaiveBayes("em"), UnlabeledNaiveBayes()]
+)
 def test_labels_that_say_nothing_cannot_name_the_classes(model):
     X, noisy, _ = sample(rates=(0.5, 0.5))
     with pytest.warns(IdentifiabilityWarning, match="may be swapped"):
         model.fit(X, noisy)
 
 
-@pytest.mark.parametrize("model", [CCCNNaiveBayes(), UnlabeledNaiveBayes()])
+@pytest.mark.parametrize("model", [CCCNNaiveBayes("analytic"), UnlabeledNaiveBayes()])
 def test_two_classes_are_needed(model):
     X, *_ = sample(30)
     with pytest.raises(ValueError, match=r"only one class: \['a'\]"):
@@ -223,8 +226,8 @@ def test_a_class_with_no_trusted_row_is_named_and_kept():
 def test_a_bad_mask_is_refused():
     X, labels, trusted = with_trusted(10, n=50)
     model = CCCNNaiveBayes("em")
-    with pytest.raises(ValueError, match="needs method='em'"):
-        CCCNNaiveBayes().fit(X, labels, sample_quality=trusted)
+    with pytest.raises(ValueError, match="needs method='auto' or 'em'"):
+        CCCNNaiveBayes("analytic").fit(X, labels, sample_quality=trusted)
     with pytest.raises(ValueError, match="one value for each row"):
         model.fit(X, labels, sample_quality=trusted[1:])
     with pytest.raises(ValueError, match="only 0 and 1"):

@@ -18,6 +18,7 @@ from irbl_lib import CCCNNaiveBayes, NaiveBayes, UnlabeledNaiveBayes, datasets
 ESTIMATORS = [
     NaiveBayes(),
     CCCNNaiveBayes(),
+    CCCNNaiveBayes("analytic"),
     CCCNNaiveBayes("pairs"),
     CCCNNaiveBayes("em"),
     UnlabeledNaiveBayes(),

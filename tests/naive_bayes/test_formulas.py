@@ -69,7 +69,7 @@ def test_known_rates_give_the_rest(method, problem, which):
 
 
 TABLES = [np.array([[a, 1 - a], [b, 1 - b]]) for a, b in [(0.2, 0.7), (0.9, 0.4), (0.5, 0.1)]]
-ESTIMATORS = [CCCNNaiveBayes(), CCCNNaiveBayes("pairs"), UnlabeledNaiveBayes()]
+ESTIMATORS = [CCCNNaiveBayes("analytic"), CCCNNaiveBayes("pairs"), UnlabeledNaiveBayes()]
 
 
 @pytest.mark.parametrize("model", ESTIMATORS, ids=repr)
@@ -87,18 +87,20 @@ def test_uninformative_attributes_bias_nothing(model):
 
 
 def test_rates_that_sum_to_more_than_one_give_the_label_swap():
-    model = CCCNNaiveBayes().fit(*exact(0.3, (0.5, 0.8), TABLES))
+    model = CCCNNaiveBayes("analytic").fit(*exact(0.3, (0.5, 0.8), TABLES))
     assert_recovered(model, 0.7, (0.2, 0.5), [table[::-1] for table in TABLES])
 
 
 def test_a_table_longer_than_the_pilot_is_still_exact():
     tables = [np.array([[0.2, 0.3, 0.5], [0.6, 0.3, 0.1]]), *TABLES]
     X, y, weight = exact(0.3, (0.2, 0.5), tables)
-    model = CCCNNaiveBayes().fit(np.tile(X, (500, 1)), np.tile(y, 500), np.tile(weight, 500))
+    model = CCCNNaiveBayes("analytic").fit(
+        np.tile(X, (500, 1)), np.tile(y, 500), np.tile(weight, 500)
+    )
     assert_recovered(model, 0.3, (0.2, 0.5), tables)
 
 
 def test_the_likelihood_of_the_true_model_is_minus_the_entropy():
     X, y, weight = exact(0.3, (0.2, 0.5), TABLES)
-    found = CCCNNaiveBayes().fit(X, y, weight).log_likelihood_
+    found = CCCNNaiveBayes("analytic").fit(X, y, weight).log_likelihood_
     assert found == pytest.approx(weight @ np.log(weight / weight.sum()), rel=1e-12)

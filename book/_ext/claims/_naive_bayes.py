@@ -120,7 +120,7 @@ def _identifiable(
     recovered = sum(fits(model, target, target.joint) for target in targets)
     single = Target.draw(0, n_attributes=1)
     noisy = single.exact(rates)["sample_weight"]
-    has_rival = fits(CCCNNaiveBayes(known_rates=(0, 0)), single, noisy / noisy.sum())
+    has_rival = fits(CCCNNaiveBayes("analytic", known_rates=(0, 0)), single, noisy / noisy.sum())
     return Claim(
         statement,
         where,

@@ -63,6 +63,8 @@ def _runs(seed: int, size: int) -> Iterator[dict[str, Any]]:
     yield scores("Bayes", np.log(target.joint))
     for method in METHODS:
         model, warned = fit(method, X, noisy)
-        eta0, eta1 = model.noise_rates_
+        # NB-UNL withholds rates that it doubts. The study measures those too.
+        shares = model.label_shares_ if method == "NB-UNL" else model.transition_matrix_
+        eta0, eta1 = shares[0, 1], shares[1, 0]
         found = {"eta0": eta0, "eta1": eta1, "warned": float(warned)}
         yield scores(method, model.predict_joint_log_proba(target.points)) | found

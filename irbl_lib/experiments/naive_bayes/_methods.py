@@ -22,7 +22,7 @@ _MAKERS = {
     "NB": NaiveBayes,
     PAIRS: lambda: CCCNNaiveBayes("pairs"),
     SUMMED: SummedPairs,
-    "NB-CCCN": CCCNNaiveBayes,
+    "NB-CCCN": lambda: CCCNNaiveBayes("analytic"),
     "NB-CCCN-EM": lambda: CCCNNaiveBayes("em"),
     "NB-UNL": UnlabeledNaiveBayes,
 }

@@ -11,7 +11,7 @@ class SummedPairs:
     """Naive Bayes with the rates of :func:`summed_rates`, and nothing added to its counts."""
 
     def fit(self, X: Array, given: Array) -> CCCNNaiveBayes:
-        return CCCNNaiveBayes(known_rates=summed_rates(X, given), alpha=0).fit(X, given)
+        return CCCNNaiveBayes("analytic", known_rates=summed_rates(X, given), alpha=0).fit(X, given)
 
 
 def summed_rates(X: Array, given: Array) -> tuple[float, float]:

@@ -1,4 +1,4 @@
-"""The warnings of the naive Bayes estimators, and the line that they point at."""
+"""The warnings of the estimators that need no trusted label, and the line that they point at."""
 
 import inspect
 import warnings
@@ -13,16 +13,8 @@ class IndependenceWarning(IdentifiabilityWarning):
 
 
 def warn_user(message: str, category: type[Warning]) -> None:
-    """Warn at the line that called into this package, however deep the check lies."""
+    """Warn at the line that called into the library, however deep the check lies."""
     frame, level = inspect.currentframe(), 1
-    while frame is not None and frame.f_globals.get("__package__") == __package__:
+    while frame is not None and frame.f_globals.get("__name__", "").startswith("irbl_lib."):
         frame, level = frame.f_back, level + 1
     warnings.warn(message, category, stacklevel=level)
-
-
-def warn_of_label_swap() -> None:
-    warn_user(
-        "The labels are not shown to depend on the two classes that the attributes reveal, so the "
-        "classes may be swapped.",
-        IdentifiabilityWarning,
-    )

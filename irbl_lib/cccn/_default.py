@@ -1,0 +1,74 @@
+"""What ``estimator=None`` means: a linear model and trees, on a table made numeric."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.compose import make_column_transformer
+from sklearn.ensemble import ExtraTreesClassifier
+from sklearn.impute import SimpleImputer
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import FunctionTransformer, OneHotEncoder
+
+from irbl_lib.learners import Logistic
+
+_MOST_CATEGORIES = 40  # of a column; the rarer ones are merged
+_LEAST_LEAF = 4  # rows; a smaller leaf would repeat single wrong labels
+_MOST_LEAVES = 5000  # of a tree, which bounds the memory
+
+
+def learners(n_rows: int, n_columns: int) -> list[Any]:
+    """The linear model's penalty grows with the columns, so that one setting suits any table."""
+    leaf = max(_LEAST_LEAF, n_rows // _MOST_LEAVES)
+    return [
+        Logistic(C=min(1, 3 / n_columns), tol=1e-4),
+        ExtraTreesClassifier(40, min_samples_leaf=leaf),
+    ]
+
+
+def encoder(X: Any) -> Any:
+    """A missing number becomes its column's median, and each category a column of its own."""
+    imputer = SimpleImputer(strategy="median", add_indicator=True, keep_empty_features=True)
+    if not isinstance(X, pd.DataFrame):
+        return imputer
+    is_category = np.array([_is_category(name, column) for name, column in X.items()])
+    one_hot = OneHotEncoder(
+        handle_unknown="infrequent_if_exist", max_categories=_MOST_CATEGORIES, sparse_output=False
+    )
+    return make_pipeline(
+        FunctionTransformer(_by_position),
+        make_column_transformer(
+            (make_pipeline(FunctionTransformer(_as_numbers), imputer), ~is_category),
+            (make_pipeline(FunctionTransformer(_as_names), one_hot), is_category),
+        ),
+    )
+
+
+def _is_category(name: Any, column: pd.Series) -> bool:
+    if isinstance(column.dtype, pd.CategoricalDtype):
+        return True
+    if column.dtype.kind in "biuf":
+        return False
+    is_time = column.dtype.kind in "mM"
+    if not is_time and pd.to_numeric(column, errors="coerce").count() == column.count():
+        return False
+    if is_time or column.nunique() > max(_MOST_CATEGORIES, len(column) / 2):
+        raise ValueError(
+            f"The default classifier needs numbers or categories, and column {name!r} looks like "
+            "dates, free text or an identifier. Drop it, or pass as estimator a Pipeline that "
+            "prepares it."
+        )
+    return True
+
+
+def _by_position(X: Any) -> pd.DataFrame:
+    table = pd.DataFrame(X)
+    return table.set_axis(range(table.shape[1]), axis=1)
+
+
+def _as_numbers(table: pd.DataFrame) -> np.ndarray:
+    return table.to_numpy(dtype=float, na_value=np.nan)
+
+
+def _as_names(table: pd.DataFrame) -> np.ndarray:
+    return table.astype("string").fillna("").to_numpy(dtype=object)
