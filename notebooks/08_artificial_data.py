@@ -73,6 +73,7 @@ models = {
 # The slides test on 10,000 rows with true labels. There are only $2^{10}$ possible rows, so we compute the *risk*,
 # the error rate, exactly: at each one, add the probability of the class that was not predicted.
 
+
 # %%
 def rates_of(model):
     """NB-UNL gives no `noise_rates_` where it doubts its classes. Here we want them all the same."""

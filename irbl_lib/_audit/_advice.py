@@ -199,6 +199,12 @@ def _why_it_is_unknown(facts: Facts) -> str:
         said = "That cannot be known: see the notes."
     if facts.rows.wrong.any():
         said += f" {_found_so_far(facts.rows)}"
+    if facts.findings.is_guess:
+        said += (
+            " If errors depend on the true class alone, the models put it at "
+            f"{facts.findings.chance_of_error.mean():.1%}. That is an unverified estimate: it "
+            "cannot see the errors of a rule or a model, and takes overlapping classes for errors."
+        )
     return said
 
 
@@ -314,6 +320,11 @@ def _what_was_corrected(facts: Facts) -> str:
         said = (
             f"Of the unchecked labels, the models find {n_likely:,} likely wrong, and replaced "
             f"{n_replaced:,} where the true class is clear."
+        )
+    elif facts.findings.is_guess:
+        said = (
+            "No label is replaced until checked rows bear out the suggestions. The models suggest "
+            f"another class for {(facts.findings.chance_of_error > 0.5).sum():,} rows."
         )
     else:
         said = "No unchecked label was replaced: the evidence is too weak."

@@ -109,7 +109,9 @@ def _suspects(found: Findings, corrected: pd.DataFrame, ranked: Array) -> pd.Dat
     rows = found.rows
     suspects = corrected.iloc[ranked].drop(columns=["corrected", "source"])
     suspects["given"] = rows.classes[rows.given[ranked]]  # with no gaps, labels keep their type
-    suggested = rows.classes[found.posterior[ranked].argmax(axis=1)]
+    given, posterior = rows.given[ranked], found.posterior[ranked]
+    best_other = np.where(given[:, None] == np.arange(len(rows.classes)), -1, posterior).argmax(1)
+    suggested = rows.classes[np.where(suspects["score"] > 0.5, best_other, given)]
     suspects.insert(suspects.columns.get_loc("score"), "suggested", suggested)
     return suspects
 

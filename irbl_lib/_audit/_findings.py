@@ -41,6 +41,13 @@ class Findings(NamedTuple):
     corrected_error: Interval = UNKNOWN
     # On each verified row, the probability of its answer, from models that never saw the row.
     belief_in_answer: Array | None = None
+    is_guess: bool = False  # no row is verified, and the posterior rests on the given labels alone
+
+    @property
+    def chance_of_error(self) -> Array:
+        """Of each unchecked label."""
+        unchecked = np.flatnonzero(self.rows.doubtful)
+        return 1 - self.posterior[unchecked, self.rows.given[unchecked]]
 
     @property
     def n_likely_wrong(self) -> int:

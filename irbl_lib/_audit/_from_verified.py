@@ -35,7 +35,7 @@ def from_verified(problem: Problem, rng: np.random.Generator, notes: list[str]) 
             f"there are only {rows.random.sum()}."
         )
         rows = rows.without_sample()
-    posterior = _capped(truth.posterior, rows)
+    posterior = truth.posterior if truth.is_guess else _capped(truth.posterior, rows)
     may_be_condemned = _may_be_condemned(truth.posterior, rows)
     unseen = _capped(truth.unseen, rows)
     unaided = corrections(rows, unseen, may_be_condemned & _is_contradicted(unseen, rows))
@@ -57,6 +57,7 @@ def from_verified(problem: Problem, rng: np.random.Generator, notes: list[str]) 
         model=Blend(truth.models, truth.weights, rows.classes, factors),
         was_refused=was_refused,
         corrected_error=_counted.corrected_error(rows, unaided),
+        is_guess=truth.is_guess,
         belief_in_answer=truth.unseen[np.arange(len(rows.true)), rows.true],
     )
 

@@ -67,7 +67,9 @@ class AuditReport:
         never saw the row put on the other classes. All else takes every answer as true.
     suspects : DataFrame
         The labelled rows that are not verified, on the index of ``X``, worst first: ``given``,
-        ``suggested`` (the likeliest true class) and ``score``.
+        ``suggested`` and ``score``. Where the score is over a half, the suggestion is the likeliest
+        other class; elsewhere it is the given one. With no verified row, the scores are those of
+        :class:`CCCNClassifier`, and rest on its assumptions.
     noise_rates : DataFrame
         For each class k, P(given ≠ k | true k).
     confusion : DataFrame

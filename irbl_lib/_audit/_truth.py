@@ -12,6 +12,7 @@ from irbl_lib._utils.probabilities import blend_weights, fill_unverified, square
 from irbl_lib._utils.rows import take
 from irbl_lib._utils.typing import Array
 from irbl_lib._utils.wrapped import fit_clone, proba_by_class
+from irbl_lib.cccn import fit_link, predicts_the_labels
 
 _UNLIKELY = 0.05  # a class under this probability gets no copy of the row in the final fit
 # Until rows are verified, only the given labels can tell which learner suits the table. But the
@@ -27,6 +28,7 @@ class Truth(NamedTuple):
     held_out: dict[str, Array]  # by method, probabilities from models that never saw the row
     models: list[Any]  # one for each learner
     weights: Array  # of those
+    is_guess: bool = False  # whether the level of the posterior comes from the given labels alone
 
 
 class _Opinions(NamedTuple):
@@ -102,7 +104,9 @@ def learn_truth(
             models = [fitter.fit_soft(cheaper(each), soft, used) for each in learners]
             ours[:, test] = fitter.ask(models, test)
 
-    soft = _posterior(held_out, fitter.predict(rows.true, everything, everything), rows, everything)
+    guess = None if rows.verified.any() else _guess(f_G, rows)
+    f_V_of_all = fitter.predict(rows.true, everything, everything)
+    soft = _posterior(held_out, f_V_of_all, rows, everything) if guess is None else guess
     return Truth(
         posterior=soft,
         unseen=np.where(rows.verified[:, None], unseen, soft),
@@ -113,7 +117,17 @@ def learn_truth(
         },
         models=[fitter.fit_soft(each, soft, np.arange(len(fold))) for each in learners],
         weights=_shares(ours, rows.true, rows.random) if rows.random.any() else by_given,
+        is_guess=guess is not None,
     )
+
+
+def _guess(f_G: Array, rows: Rows) -> Array | None:
+    """The posterior as ``CCCNClassifier`` finds it; None if the columns predict no label."""
+    labelled = rows.given >= 0
+    evidence = f_G[:, labelled], rows.given[labelled], np.ones(labelled.sum())
+    if not predicts_the_labels(*evidence):
+        return None
+    return fit_link(*evidence, known=[None] * len(rows.classes)).posterior(f_G, rows.given)
 
 
 def _posterior(held_out: _Opinions, f_V: Array, rows: Rows, train: Array) -> Array:
