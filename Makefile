@@ -21,7 +21,7 @@ BIN := .venv/bin
 WORK := _build/results
 STORE := $(BIN)/python tools/stored.py
 INSTALL := "$(PYTHON)" tools/install.py
-FOR_TESTS := -e ".[dask,parquet,widget]" hypothesis ipython polars pytest pytest-xdist scikit-posthocs sympy
+FOR_TESTS := -e ".[cleanlab,dask,parquet,widget]" hypothesis ipython polars pytest pytest-xdist scikit-posthocs sympy
 LIBRARY_TESTS := pytest -n $(JOBS) --dist loadfile --ignore tests/book
 # The work is spread over processes, so threads inside them would only compete.
 export OMP_NUM_THREADS := 1

@@ -21,6 +21,7 @@ parts:
       - file: notebooks/07b_estimators
       - file: notebooks/08_artificial_data
       - file: notebooks/09_uci_tables
+      - file: notebooks/09b_dependent
       - file: book/questions/naive_bayes
   - caption: Use it
     chapters:

@@ -376,7 +376,7 @@ assert loss[["tic_tac_toe", "balance_scale"]].min() > 0.1
 # The method looks for the two groups that best explain how the attributes go together. Where those groups are the
 # classes, as on Votes and Wisconsin, very noisy labels cost almost nothing. Where they are not, it fails, even with twenty
 # times the rows. Its rates measure noise and dependence together, so do not read them as a count of wrong labels.
-# To learn which case is yours, [check a few labels](17_both_papers.ipynb).
+# That is why the library's default tests for dependence first, and [the next chapter](09b_dependent.ipynb) does without the assumption.
 #
 # ## Exercise
 #

@@ -17,9 +17,9 @@ from irbl_lib._utils.typing import Array, Seed
 from irbl_lib._utils.warnings import IdentifiabilityWarning, warn_user
 from irbl_lib._utils.wrapped import fit_clone, proba_by_class
 from irbl_lib._utils.wrapper import Wrapper
-from irbl_lib.cccn import _default
+from irbl_lib.cccn._default import default_encoder, default_learners
 from irbl_lib.cccn._limits import rate_limits
-from irbl_lib.cccn._link import KnownRates, check_known_rates, fit_link, predicts_the_labels
+from irbl_lib.cccn._link import KnownRates, Link, check_known_rates, fit_link, predicts_the_labels
 
 _NO_SIGNAL = (
     "The classifier predicts held-out labels no better than chance, so these rows do not show the "
@@ -121,10 +121,7 @@ class CCCNClassifier(Wrapper):
         proba, given, weight = held_out[:, rows], labels.codes[rows], labels.relative_weight(rows)
         limits = rate_limits(proba.mean(axis=0), given, weight, rng)
         limits = np.where([rate is None for rate in known], limits, 0)
-        if None in known and not predicts_the_labels(proba, given, weight):
-            warn_user(_NO_SIGNAL, IdentifiabilityWarning)
-            known = [rate or 0.0 for rate in known]
-        self._link = fit_link(proba, given, weight, known)
+        self._link = _choose_link(proba, given, weight, known)
 
         self.transition_matrix_ = self._link.transition.copy()
         self.noise_rates_ = 1 - self.transition_matrix_.diagonal()
@@ -160,14 +157,14 @@ class CCCNClassifier(Wrapper):
         return tags
 
     def _classifiers(self, shape: tuple[int, int] = (1, 1)) -> list[Any]:
-        return _default.learners(*shape) if self.estimator is None else [self.estimator]
+        return default_learners(*shape) if self.estimator is None else [self.estimator]
 
     def _fit_folds(
         self, X: Any, labels: Labels, params: dict[str, Any], rng: np.random.Generator
     ) -> Array:
         """Held-out probabilities of the given label, of shape (n_models, n_rows, n_classes)."""
         splits = self._splits(X, labels, rng)
-        self._encoder = _default.encoder(X).fit(X) if self.estimator is None else None
+        self._encoder = default_encoder(X).fit(X) if self.estimator is None else None
         if self._encoder:
             X = self._encoder.transform(X)
             learners = self._classifiers(X.shape)
@@ -200,3 +197,13 @@ class CCCNClassifier(Wrapper):
 
     def _ask(self, models: list[Any], X: Any) -> Array:
         return np.array([proba_by_class(model, X, self.classes_) for model in models])
+
+
+def _choose_link(proba: Array, given: Array, weight: Array, known: KnownRates) -> Link:
+    if None not in known or predicts_the_labels(proba, given, weight):
+        return fit_link(proba, given, weight, known)
+    warn_user(_NO_SIGNAL, IdentifiabilityWarning)
+    if any(known):
+        return fit_link(proba, given, weight, [rate or 0.0 for rate in known])
+    identity = np.eye(len(known))  # the classifier's probabilities, as they are
+    return Link(np.ones(len(proba)), np.zeros(len(known)), identity, identity)

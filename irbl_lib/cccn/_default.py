@@ -1,9 +1,11 @@
 """What ``estimator=None`` means: a linear model and trees, on a table made numeric."""
 
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
+from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.compose import make_column_transformer
 from sklearn.ensemble import ExtraTreesClassifier
 from sklearn.impute import SimpleImputer
@@ -17,7 +19,7 @@ _LEAST_LEAF = 4  # rows; a smaller leaf would repeat single wrong labels
 _MOST_LEAVES = 5000  # of a tree, which bounds the memory
 
 
-def learners(n_rows: int, n_columns: int) -> list[Any]:
+def default_learners(n_rows: int, n_columns: int) -> list[Any]:
     """The linear model's penalty grows with the columns, so that one setting suits any table."""
     leaf = max(_LEAST_LEAF, n_rows // _MOST_LEAVES)
     return [
@@ -26,11 +28,13 @@ def learners(n_rows: int, n_columns: int) -> list[Any]:
     ]
 
 
-def encoder(X: Any) -> Any:
+def default_encoder(X: Any) -> Any:
     """A missing number becomes its column's median, and each category a column of its own."""
     imputer = SimpleImputer(strategy="median", add_indicator=True, keep_empty_features=True)
-    if not isinstance(X, pd.DataFrame):
+    if sparse.issparse(X):
         return imputer
+    if not isinstance(X, pd.DataFrame):
+        return make_pipeline(imputer, _Clip())
     is_category = np.array([_is_category(name, column) for name, column in X.items()])
     one_hot = OneHotEncoder(
         handle_unknown="infrequent_if_exist", max_categories=_MOST_CATEGORIES, sparse_output=False
@@ -38,10 +42,23 @@ def encoder(X: Any) -> Any:
     return make_pipeline(
         FunctionTransformer(_by_position),
         make_column_transformer(
-            (make_pipeline(FunctionTransformer(_as_numbers), imputer), ~is_category),
+            (make_pipeline(FunctionTransformer(_as_numbers), imputer, _Clip()), ~is_category),
             (make_pipeline(FunctionTransformer(_as_names), one_hot), is_category),
         ),
     )
+
+
+class _Clip(TransformerMixin, BaseEstimator):
+    """Pulls in far outliers: both learners scale a column, and one spike would flatten the rest."""
+
+    def fit(self, X: np.ndarray, y: Any = None) -> Self:
+        low, high = np.quantile(X, [0.01, 0.99], axis=0)
+        margin = np.where(high > low, (high - low) / 2, np.inf)  # a rare indicator stays as it is
+        self.low_, self.high_ = low - margin, high + margin
+        return self
+
+    def transform(self, X: Any) -> Any:
+        return (X.toarray() if sparse.issparse(X) else X).clip(self.low_, self.high_)
 
 
 def _is_category(name: Any, column: pd.Series) -> bool:

@@ -7,8 +7,8 @@ Let p(x) be the probabilities of the given label, from a model that never saw th
 
 for a transition matrix T. On rows that are surely of class k, f is 1 at k, so the share of each
 label levels off at row k of T. The likelihood finds those levels. Where no row is sure, it hardly
-tells them apart from overlap, and three weak priors decide. They are tuned to the design tables of
-the study ``dependent``.
+tells them apart from overlap, and weak priors decide. They are tuned to tables of the study
+``dependent``.
 """
 
 from collections.abc import Sequence
@@ -24,7 +24,6 @@ from irbl_lib._utils.typing import Array
 
 _FLOOR = 0.01  # added to each probability, so that no model has a veto
 _SLOPE_PULL = 0.1  # the precision of a Gaussian prior: f may be several times bolder than p
-_BIAS_PULL = 1  # the same for the bias: in doubt, the likelier label stays the likelier class
 _START_SLOPE = 1.5
 _START_RIGHT = 0.8  # the share of right labels from which the search starts
 _BY_CHANCE = 1.645  # standard errors; a one-sided test at 5%
@@ -33,16 +32,28 @@ _TINY = 1e-12
 KnownRates = Sequence[float | None]
 
 
+class _Prior(NamedTuple):
+    bias_pull: float  # a precision: in doubt, the likelier label stays the likelier class
+    right_rows: float  # imagined rows of each class that have its label; one more has a wrong one
+
+
+_OF_TWO_CLASSES = _Prior(bias_pull=1, right_rows=1)
+# Firmer, or a class that the models cannot find takes a part of another one's rows.
+_OF_MORE = _Prior(bias_pull=8, right_rows=4)
+
+
 class Link(NamedTuple):
     """Its methods take probabilities of the given label, of shape (n_models, n_rows, n_classes)."""
 
     slopes: Array  # one for each model
     biases: Array  # one for each class
     transition: Array  # P(given label | true class), one row a true class
+    mixing: Array  # a class's score is this row's mean of the labels' log-probabilities
 
     def proba(self, given_proba: Array) -> Array:
         """P(true class | x), of shape (n_rows, n_classes)."""
-        return softmax(np.tensordot(self.slopes, _logs(given_proba), 1) + self.biases, axis=1)
+        scores = _scores(given_proba, self.mixing)
+        return softmax(np.tensordot(self.slopes, scores, 1) + self.biases, axis=1)
 
     def posterior(self, given_proba: Array, given: Array) -> Array:
         """P(true class | x, given label), by Bayes' rule. The code -1 stands for no label."""
@@ -53,16 +64,11 @@ class Link(NamedTuple):
 
 def fit_link(given_proba: Array, given: Array, weight: Array, known: KnownRates) -> Link:
     """The likeliest link, with one known rate or None for each class."""
-    objective = _Objective(given_proba, given, weight, known)
-    n_models, _, n_classes = given_proba.shape
-    odds = (n_classes - 1) * _START_RIGHT / (1 - _START_RIGHT)
-    slopes, logits = np.full(n_models, _START_SLOPE), np.log(odds) * np.eye(n_classes)
-    start = np.concatenate([slopes, np.zeros(n_classes), logits.ravel()])
-    # A negative slope would exchange the classes.
-    bounds = [(0, None)] * n_models + [(None, None)] * (len(start) - n_models)
-    options = {"gtol": 1e-6, "ftol": 1e-11, "maxiter": 300}
-    found = minimize(objective, start, jac=True, method="L-BFGS-B", bounds=bounds, options=options)
-    return objective.link(found.x)
+    link = _search(_Objective(given_proba, given, weight, known, mixing=np.eye(len(known))))
+    if len(known) == 2:
+        return link
+    # Of more classes, one that often gets another's label also shows in that label's probability.
+    return _search(_Objective(given_proba, given, weight, known, mixing=link.transition))
 
 
 def predicts_the_labels(given_proba: Array, given: Array, weight: Array) -> bool:
@@ -94,10 +100,12 @@ class _Objective:
     Arrays have the classes first here, since NumPy is slow to reduce a short last axis.
     """
 
-    def __init__(self, given_proba: Array, given: Array, weight: Array, known: KnownRates) -> None:
+    def __init__(
+        self, given_proba: Array, given: Array, weight: Array, known: KnownRates, mixing: Array
+    ) -> None:
         self.n_models, n_rows, self.n_classes = given_proba.shape
-        self.logs = np.ascontiguousarray(_logs(given_proba).transpose(0, 2, 1))
-        self.given, self.weight = given, weight
+        self.scores = np.ascontiguousarray(_scores(given_proba, mixing).transpose(0, 2, 1))
+        self.given, self.weight, self.mixing = given, weight, mixing
         shape = self.n_classes, n_rows
         self.by_label = sparse.csr_array((weight, (given, np.arange(n_rows))), shape=shape)
 
@@ -105,34 +113,34 @@ class _Objective:
         is_known = np.array([[rate is not None] for rate in known])
         self.free_share = np.array([[1.0 if rate is None else rate] for rate in known])
         self.is_free = ~(is_right & is_known)
-        # The prior on T: each class has one more row with the right label, and one with a wrong.
-        self.imagined = np.where(is_right, 1, 1 / (self.n_classes - 1))
+        self.prior = _OF_TWO_CLASSES if self.n_classes == 2 else _OF_MORE
+        self.imagined = np.where(is_right, self.prior.right_rows, 1 / (self.n_classes - 1))
 
     def link(self, theta: Array) -> Link:
         slopes, biases, _ = self._split(theta)
         transition = np.where(
             self.is_free, self.free_share * self._free(theta), 1 - self.free_share
         )
-        return Link(slopes, biases, transition)
+        return Link(slopes, biases, transition, self.mixing)
 
     def __call__(self, theta: Array) -> tuple[float, Array]:
-        slopes, biases, transition = self.link(theta)
+        slopes, biases, transition, _ = self.link(theta)
         free = self._free(theta)
-        proba = softmax(np.tensordot(slopes, self.logs, 1) + biases[:, None], axis=0)
+        proba = softmax(np.tensordot(slopes, self.scores, 1) + biases[:, None], axis=0)
         joint = proba * transition[:, self.given]
         evidence = joint.sum(axis=0) + _TINY
         posterior = joint / evidence
 
         log_likelihood = self.weight @ np.log(evidence)
         log_prior = xlogy(self.imagined * self.is_free, free + _TINY).sum()
-        log_prior -= (_SLOPE_PULL * np.mean(slopes**2) + _BIAS_PULL * biases @ biases) / 2
+        log_prior -= (_SLOPE_PULL * np.mean(slopes**2) + self.prior.bias_pull * biases @ biases) / 2
 
         # Each gradient is what the model expects, less what the posterior counts.
         residual = self.weight * (proba - posterior)
         counts = ((self.by_label @ posterior.T).T + self.imagined) * self.is_free
         gradient = [
-            np.tensordot(self.logs, residual, 2) + _SLOPE_PULL * slopes / self.n_models,
-            residual.sum(axis=1) + _BIAS_PULL * biases,
+            np.tensordot(self.scores, residual, 2) + _SLOPE_PULL * slopes / self.n_models,
+            residual.sum(axis=1) + self.prior.bias_pull * biases,
             (counts.sum(axis=1, keepdims=True) * free - counts).ravel(),
         ]
         n_rows = len(self.given)
@@ -147,6 +155,18 @@ class _Objective:
         return softmax(np.where(self.is_free, logits, -np.inf), axis=1)
 
 
-def _logs(given_proba: Array) -> Array:
+def _search(objective: _Objective) -> Link:
+    n_models, n_classes = objective.n_models, objective.n_classes
+    odds = (n_classes - 1) * _START_RIGHT / (1 - _START_RIGHT)
+    slopes, logits = np.full(n_models, _START_SLOPE), np.log(odds) * np.eye(n_classes)
+    start = np.concatenate([slopes, np.zeros(n_classes), logits.ravel()])
+    # A negative slope would exchange the classes.
+    bounds = [(0, None)] * n_models + [(None, None)] * (len(start) - n_models)
+    options = {"gtol": 1e-6, "ftol": 1e-11, "maxiter": 300}
+    found = minimize(objective, start, jac=True, method="L-BFGS-B", bounds=bounds, options=options)
+    return objective.link(found.x)
+
+
+def _scores(given_proba: Array, mixing: Array) -> Array:
     """Divided by the number of models, so that two that agree count as one."""
-    return np.log(given_proba + _FLOOR) / len(given_proba)
+    return np.log(given_proba + _FLOOR) @ mixing.T / len(given_proba)

@@ -13,6 +13,7 @@ STUDIES = (
     "table2",
     "nemenyi",
     "naive-bayes",
+    "dependent",
     "learners",
     "why-irbl",
     "many-classes",

@@ -18,7 +18,7 @@ from irbl_lib.experiments.grid._protocol import Grid
 from irbl_lib.experiments.learners._learners import learners
 from irbl_lib.experiments.learners._problems import SHARES
 
-_SETS = ("hausa", "yoruba", "music", "trec", "sms", "medical")
+REAL_SETS = ("hausa", "yoruba", "music", "trec", "sms", "medical")
 _MOST_ROWS = 3000
 
 
@@ -26,13 +26,13 @@ def reproduce(out: Path, options: Options) -> None:
     """A subfolder for each learner that suits the features; and here, an untuned linear one."""
     for name, grid in _grids(options).items():
         write_intervals(run(grid, out / name, options), out / name, ["dataset", "p"])
-    confusions = [_confusion(name) for name in choose_sets(options, _SETS)]
+    confusions = [_confusion(name) for name in choose_sets(options, REAL_SETS)]
     write_csv(pd.concat(confusions), out / "confusion.csv")
 
 
 def _grids(options: Options) -> dict[str, Grid]:
     """The paper's learner takes neither words nor many classes, and boosting takes no words."""
-    sets = [_dataset(name) for name in choose_sets(options, _SETS)]
+    sets = [real_dataset(name) for name in choose_sets(options, REAL_SETS)]
     chosen = {**methods(), "glc": GLC(max_iter=10), "uncalibrated": IRBL(calibration=None)}
     learner, seeds = LogisticRegression(max_iter=1000), range(options.seeds or 5)
     untuned = Grid(sets, chosen, {"real": real}, learner, q=[0], seeds=seeds)
@@ -49,7 +49,7 @@ def _grids(options: Options) -> dict[str, Grid]:
     return grids
 
 
-def _dataset(name: str) -> Dataset:
+def real_dataset(name: str) -> Dataset:
     """The wrong labels are the data's own; so are the test rows, where it names some."""
     data = datasets.load(name)
     test, pairs = data.get("test"), pd.DataFrame({"true": data.target, "given": data.given})

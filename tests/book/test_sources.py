@@ -90,7 +90,6 @@ def test_the_readmes_example_runs_without_the_heavy_packages():
     assert ours > naive + 0.05
 
 
-@pytest.mark.filterwarnings("ignore::irbl_lib.naive_bayes.IndependenceWarning")  # as the page says
 def test_each_call_of_the_guide_runs_as_copied():
     page = (ROOT / "book/guide.md").read_text("utf-8")
     setup, *calls = re.findall(r"```python\n(.*?)```", page, re.S)
@@ -100,7 +99,7 @@ def test_each_call_of_the_guide_runs_as_copied():
     for call in calls:
         names = {name: made_up[name] for name in ("X", "y", "trusted")}
         exec(call, names)
-        if ".fit(" in call:
+        if ".fit(X, y" in call:
             assert names["model"].score(made_up["X"], made_up["truth"]) > 0.8
 
 

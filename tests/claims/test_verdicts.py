@@ -35,7 +35,7 @@ def edited(path):
 def score_irbl(results, accuracy_at):
     for path in results.rglob("runs.csv"):
         with edited(path) as runs:
-            if "method" in runs:
+            if {"method", "q"} <= set(runs):
                 is_irbl = runs["method"] == "irbl"
                 for score in runs.columns.intersection(SCORES):
                     runs.loc[is_irbl, score] = accuracy_at(runs["q"])
@@ -68,6 +68,9 @@ def test_bad_results_fail_every_verdict_that_has_a_rule(results, monkeypatch):
         speed["ratio"] *= 3
     with edited(results / "benchmark-naive-bayes/risk.csv") as risk:
         risk["excess"] = 0.1
+
+    with edited(results / "dependent/runs.csv") as race:
+        race.loc[race["method"] == "cccn", "rate_error"] = 0.5
 
     def spoil(runs):
         runs["accuracy"] *= np.where(runs["method"] == "NB-CCCN", 0.3, 0.8)

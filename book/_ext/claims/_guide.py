@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from claims._findings import CONVERGED, TREES, Finding, artificial_risks, span
-from irbl_lib.experiments import both_papers, learners
+from claims import _dependent
+from claims._findings import CONVERGED, TREES, Finding, span
+from irbl_lib.experiments import learners
 from irbl_lib.experiments.compare import by_method, lead
 from irbl_lib.stats import half_width
 
 _STUDY = "../notebooks/13_converged.ipynb"
-_FEW = 20  # trusted rows
 
 
 class _Advice(NamedTuple):
@@ -161,30 +161,42 @@ def _wrong_labels(results: Path) -> _Advice:
 
 
 def _no_trusted_label(results: Path) -> list[_Advice]:
-    nb, em = artificial_risks(results)
-    runs = pd.read_csv(results / "both-papers/runs.csv").query("dataset != 'artificial'")
-    few = both_papers.gains(runs, "trusted", "NB-CCCN-EM").gain.xs(_FEW, level="n_trusted")
+    risks = pd.read_csv(results / "benchmark-naive-bayes/risk.csv", index_col="method")["risk"]
     return [
         _Advice(
-            "No label is trusted; two classes; attributes independent within each",
-            '[`CCCNNaiveBayes("em")`](#find-the-noise-rates)',
+            "No label is trusted, and errors depend on the class alone",
+            "[`CCCNClassifier`](#find-the-noise-rates)",
+            _dependent.for_any_table(results),
+        ),
+        _Advice(
+            "The same, with two classes and attributes that may be independent within each",
+            "[`CCCNNaiveBayes`](#correct-naive-bayes)",
             Finding(
-                "With naive Bayes on artificial problems, "
-                f"[it cuts the error from {nb.risk:.1%} to {em.risk:.1%}]"
-                "(../notebooks/08_artificial_data.ipynb#many-targets). It can fail outright if a "
+                "On artificial problems of that kind, its formulas "
+                f"[cut naive Bayes's error from {risks['NB']:.1%} to {risks['NB-CCCN']:.1%}]"
+                "(../notebooks/08_artificial_data.ipynb#many-targets). They can fail outright if a "
                 "class is rare.",
-                em.risk < nb.risk / 2,
+                risks["NB-CCCN"] < risks["NB"] / 2,
             ),
         ),
         _Advice(
-            "No label is trusted, and the attributes depend on each other",
-            "[Check a few rows](#check-a-few-rows), and start again at the top",
+            "Some rows are known to be positive, and the rest have no label",
+            "[`CCCNClassifier` with a known rate](#learn-from-positive-and-unlabelled-rows)",
+            _dependent.for_positive_and_unlabelled(results),
+        ),
+        _Advice(
+            "Three or more labellers answered each row, and nobody knows the truth",
+            "[`UnlabeledNaiveBayes`](#weigh-several-labellers)",
             Finding(
-                "Naive Bayes takes such dependence for noise. On real tables, "
-                f"[plain naive Bayes on {_FEW} checked rows did as well as the correction]"
-                "(../notebooks/17_both_papers.ipynb#what-the-assumption-is-worth) on "
-                f"{(few >= 0).sum()} sets of {len(few)}.",
-                (few >= 0).mean() > 0.5,
+                "If they err independently, naive Bayes on their answers [finds each one's error "
+                f"rates](../notebooks/{_dependent.CHAPTER}.ipynb#three-labellers-and-no-truth), "
+                "and weighs their votes by them. We show that on simulated labellers only.",
+                holds=True,  # the chapter asserts it
             ),
+        ),
+        _Advice(
+            "No label is trusted, and a rule, a model or a crowd made them",
+            "[Check a few rows](#check-a-few-rows), and start again at the top",
+            _dependent.for_labels_by_a_rule(results),
         ),
     ]

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from claims import _dependent
 from claims._findings import CONVERGED, TREES, Finding, artificial_risks, span
 from helpers.uci import misses_the_rates, open_cells
 from irbl_lib.experiments import learners, read_runs, table2
@@ -115,12 +116,13 @@ def _naive_bayes(results: Path) -> list[Finding]:
             em.risk <= nb.risk / 2,
         ),
         Finding(
-            "**[On real tables, those rates often go wrong]"
+            "**[On real tables, the paper's rates often go wrong]"
             "(notebooks/09_uci_tables.ipynb#estimated-rates).** The method takes dependence "
             "between attributes for noise. It misses a true rate by over a tenth on "
             f"{misses.sum()} of {len(misses)} data sets.",
             misses.mean() >= 1 / 3,
         ),
+        _dependent.headline(results),
         Finding(
             "**[Some published naive Bayes accuracies do not reproduce]"
             "(notebooks/09_uci_tables.ipynb#the-cells-that-stay-open).** The authors' slides print "

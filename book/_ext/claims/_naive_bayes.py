@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from claims import _uci
+from claims import _dependent, _uci
 from claims._claim import (
     NO_EXPERIMENT,
     NOT_TESTABLE,
@@ -102,6 +102,7 @@ def claims(results: Path) -> list[Claim]:
             Answer(NOT_TESTED, "Our copy of the slides has no figures."),
         ),
         *_uci.claims(results),
+        _dependent.claim(results),
     ]
 
 
