@@ -13,6 +13,8 @@ from irbl_lib._utils.random import draw_seed, generator
 from irbl_lib._utils.typing import Array, Seed
 from irbl_lib.learners._base import DIVERGED, SGDLearner
 
+_ROWS_AT_ONCE = 1024  # in predicting; the activations of all images might not fit in memory
+
 
 class TorchClassifier(SGDLearner):
     """Train a PyTorch module as the IRBL paper does. Needs the ``torch`` extra.
@@ -23,6 +25,8 @@ class TorchClassifier(SGDLearner):
         Maps a batch of rows to one logit for each class. A module is copied, and starts from
         its present weights. A callable is given ``(n_features, n_classes)``, and the module that
         it builds is seeded by ``random_state``. None is the paper's linear layer.
+        A row may have any shape, such as (1, 28, 28); ``n_features`` is then its first length.
+        Rows arrive as 32-bit floats. But integers stay integers if the module has an embedding.
     loss, learning_rate, weight_decay, epochs, batch_size, random_state
         As in :class:`SGDLogistic`.
 
@@ -72,13 +76,12 @@ class TorchClassifier(SGDLearner):
         torch = require("torch", "torch")
         from irbl_lib.learners._kernel import shuffle
 
-        X, labels = validate_data(self, X, y, dtype=np.float32, order="C")
+        X, labels = validate_data(self, X, y, allow_nd=True)
         weight, likelihood = self._targets(labels, sample_weight, label_likelihood)
         self._check_settings(label_likelihood)
-        rows, weights, likelihoods = (
-            torch.tensor(np.ascontiguousarray(part, np.float32))
-            for part in (X, weight, likelihood.T)
-        )
+        weights, likelihoods = (_tensor(part, np.float32) for part in (weight, likelihood.T))
+        if self.module is None and X.ndim > 2:
+            raise ValueError(f"Rows of the shape {X.shape[1:]} need a module, or to be flattened.")
         rng = generator(self.random_state)
         layer, seeds = self._initial_layer(rng), self._epoch_seeds(rng)
         order = np.arange(len(X), dtype=np.uint32)
@@ -86,12 +89,17 @@ class TorchClassifier(SGDLearner):
         with torch.random.fork_rng(devices=[]):
             torch.default_generator.manual_seed(draw_seed(rng))
             self.module_ = self._new_module(torch, layer).train()
+            is_tokens = X.dtype.kind in "iu" and self._has(
+                torch.nn.Embedding, torch.nn.EmbeddingBag
+            )
+            self._dtype = np.int64 if is_tokens else np.float32
+            rows, ends = _tensor(X, self._dtype), self._batch_ends(torch, len(X))
             optimiser = torch.optim.SGD(
                 self.module_.parameters(), lr=self.learning_rate, weight_decay=self.weight_decay
             )
             for seed in seeds:
                 shuffle(order, seed)
-                for batch in torch.from_numpy(order.astype(np.int64)).split(int(self.batch_size)):
+                for batch in torch.from_numpy(order.astype(np.int64)).tensor_split(ends):
                     optimiser.zero_grad()
                     losses = self._losses(self.module_(rows[batch]), likelihoods[batch])
                     (weights[batch] * losses).mean().backward()
@@ -126,6 +134,14 @@ class TorchClassifier(SGDLearner):
         )
         return linear
 
+    def _has(self, *layers: type) -> bool:
+        return any(isinstance(each, layers) for each in self.module_.modules())
+
+    def _batch_ends(self, torch: Any, n_rows: int) -> list[int]:
+        """Batch normalisation cannot train on one row, so a last one joins the batch before it."""
+        needs_two = self._has(torch.nn.modules.batchnorm._BatchNorm)
+        return list(range(self.batch_size, n_rows - needs_two, self.batch_size))
+
     def _losses(self, logits: Any, likelihood: Any) -> Any:
         if logits.shape != likelihood.shape:
             raise ValueError(
@@ -138,7 +154,11 @@ class TorchClassifier(SGDLearner):
 
     def _logits(self, module: Any, X: Any) -> Array:
         torch = require("torch", "torch")
-        X = validate_data(self, X, dtype=np.float32, order="C", reset=False)
+        rows = _tensor(validate_data(self, X, allow_nd=True, reset=False), self._dtype)
         with torch.no_grad():
-            logits = module(torch.tensor(X)).numpy()
+            logits = torch.cat([module(part) for part in rows.split(_ROWS_AT_ONCE)]).numpy()
         return logits[:, 1] - logits[:, 0] if len(self.classes_) == 2 else logits
+
+
+def _tensor(array: Array, dtype: type) -> Any:
+    return require("torch", "torch").tensor(np.ascontiguousarray(array, dtype))
