@@ -1,5 +1,6 @@
 """From a user's table to numbered values."""
 
+from collections import Counter
 from dataclasses import dataclass
 from numbers import Real
 from typing import Any
@@ -33,7 +34,27 @@ class Attribute:
     def encode(self, column: Any) -> Array:
         """The number of each value; -1 where it is missing or was never seen."""
         codes, found = _factorize(column, self.name)
-        return self._numbers(found).take(codes)
+        numbers = self._numbers(found)
+        unseen = np.flatnonzero(numbers[:-1] < 0)
+        if len(unseen):
+            numbers[unseen] = self._by_meaning(found[unseen].tolist())
+        return numbers.take(codes)
+
+    def _by_meaning(self, unseen: list[Any]) -> list[int]:
+        """The numbers of values that were seen in another spelling, as "1" for 1; or else -1."""
+        meanings, asked = [_meaning(each) for each in self.values], list(map(_meaning, unseen))
+        kinds = {type(each) for each in meanings}
+        for value, meaning in zip(unseen, asked, strict=True):
+            # A number among words may be a new category, but not if it is no text at all.
+            is_recoded = kinds == {str} and not isinstance(value, str)
+            if is_recoded or (kinds == {float} and isinstance(meaning, str)):
+                raise ValueError(
+                    f"Column {self.name!r} held values such as {self.values[0]!r} in training, and "
+                    f"now holds {value!r}. Code it as it was coded then."
+                )
+        times = Counter(meanings)
+        known = {each: number for number, each in enumerate(meanings) if times[each] == 1}
+        return [known.get(each, -1) for each in asked]
 
     def _numbers(self, found: Array) -> Array:
         if self.edges is None:
@@ -93,6 +114,15 @@ def columns(table: pd.DataFrame | Array) -> list[tuple[Any, Any]]:
         (name, column.to_numpy() if isinstance(column.dtype, np.dtype) else column.array)
         for name, column in table.items()
     ]
+
+
+def _meaning(value: Any) -> float | str:
+    """What stays of a value when a file turns it into text, or changes its case or its spaces."""
+    text = str(value).strip().casefold()
+    try:
+        return float({"true": "1", "false": "0"}.get(text, text))
+    except ValueError:
+        return text
 
 
 def _factorize(column: Any, name: Any) -> tuple[Array, Array]:

@@ -13,8 +13,10 @@ class NaiveBayes(BaseNaiveBayes):
     """Naive Bayes for categorical data: ``P(x, y) = P(y) ∏ P(xⁱ | y)``.
 
     It takes strings, categories and numbers as they come. A missing value, or one that training
-    never saw, is left out of the product, so a row with nothing known gets the prior. On complete
-    data it equals scikit-learn's ``CategoricalNB``.
+    never saw, is left out of the product, so a row with nothing known gets the prior. A value
+    that is only spelled differently, as "1" for 1, is recognised; words in a column of numbers, or
+    numbers in a column of words, are an error. On complete data it equals
+    scikit-learn's ``CategoricalNB``.
 
     Parameters
     ----------

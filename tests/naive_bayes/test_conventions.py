@@ -92,3 +92,27 @@ def test_a_failed_refit_leaves_no_half_model(estimator, votes):
         model.fit(votes[0].iloc[:, :3], votes[1][:5])
     with pytest.raises(NotFittedError):
         model.predict(votes[0].iloc[:, :3])
+
+
+@each
+@pytest.mark.parametrize(
+    ("then", "now"),
+    [
+        ([0, 1], ["0", "1"]),
+        (["0", "1"], [0.0, 1.0]),
+        ([False, True], ["FALSE", "TRUE"]),
+        (["no", "yes"], ["No ", "YES"]),
+    ],
+)
+def test_another_spelling_of_the_values_gives_the_same_result(estimator, votes, then, now):
+    is_yes, y = (votes[0] == votes[0].iloc[0]).to_numpy(dtype=int), votes[1]
+    seen, asked = (pd.DataFrame(np.array(values)[is_yes]) for values in (then, now))
+    model = clone(estimator).fit(seen, y)
+    assert_array_equal(model.predict_proba(asked), model.predict_proba(seen))
+
+
+@pytest.mark.parametrize(("then", "now"), [([0, 1], ["no", "yes"]), (["no", "yes"], [0, 1])])
+def test_a_column_that_was_coded_anew_is_named(then, now):
+    model = NaiveBayes().fit(pd.DataFrame({"smokes": then}), [0, 1])
+    with pytest.raises(ValueError, match="Column 'smokes' held values such as"):
+        model.predict(pd.DataFrame({"smokes": now}))
