@@ -46,14 +46,17 @@ class Lead:
 
 
 def lead(
-    runs: pd.DataFrame, first: str, second: str, score: str = "accuracy", over: str = "seed"
+    runs: pd.DataFrame, first: str, second: str, score: str = "accuracy", over: str | None = None
 ) -> Lead:
     """The paired difference: both methods saw the same splits and the same noise.
 
-    An interval ``over="seed"`` says what another run on these data sets would give. One
-    ``over="dataset"`` says what other data sets would give, as a claim about methods must.
-    With a single seed or data set there is no interval, and neither method is ahead.
+    An interval ``over="dataset"`` says what other data sets would give, as a claim about methods
+    must. That is the default, unless the runs have only one set. One ``over="seed"`` says what
+    another run on these data sets would give. With a single seed or data set to run over, there
+    is no interval, and neither method is ahead.
     """
+    if over is None:
+        over = "dataset" if runs["dataset"].nunique() > 1 else "seed"
     if over not in ("seed", "dataset"):
         raise ValueError(f"over must be 'seed' or 'dataset', not {over!r}.")
     means = by_method(runs, [over], score)

@@ -25,12 +25,19 @@ def runs():
 
 def test_a_lead_is_a_paired_t_interval(runs):
     a, b = (100 * runs[runs["method"] == m].groupby("seed")["accuracy"].mean() for m in "ab")
-    ours = lead(runs, "a", "b")
+    ours = lead(runs, "a", "b", over="seed")
     assert (ours.points - ours.half, ours.points + ours.half) == pytest.approx(
         tuple(stats.ttest_rel(a, b).confidence_interval())
     )
     assert (ours.ahead, ours.behind, lead(runs, "b", "a").behind) == (True, False, True)
     assert intervals(runs, ["noise"]).loc["n", "a"] == f"{a.mean():.1f} ± {2.776 * a.sem():.1f}"
+
+
+def test_by_default_the_interval_runs_over_data_sets_if_there_are_several(runs):
+    assert lead(runs, "a", "b") == lead(runs, "a", "b", over="dataset")
+    assert lead(runs, "a", "b") != lead(runs, "a", "b", over="seed")
+    one = runs[runs["dataset"] == 0]
+    assert lead(one, "a", "b") == lead(one, "a", "b", over="seed")
 
 
 def test_a_lead_over_data_sets_pairs_the_sets_and_needs_two_of_them(runs):
