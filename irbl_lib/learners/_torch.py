@@ -28,7 +28,8 @@ class TorchClassifier(SGDLearner):
         A row may have any shape, such as (1, 28, 28); ``n_features`` is then its first length.
         Rows arrive as 32-bit floats. But integers stay integers if the module has an embedding.
     loss, learning_rate, weight_decay, epochs, batch_size, random_state
-        As in :class:`SGDLogistic`.
+        As in :class:`SGDLogistic`. With a module of your own, the unhinged loss is that of
+        ``tanh(z₁ - z₀)``, which is bounded.
 
     Attributes
     ----------
@@ -149,7 +150,9 @@ class TorchClassifier(SGDLearner):
                 f"its output has shape {tuple(logits.shape)}."
             )
         if self.loss == "unhinged":
-            return 1 - (2 * likelihood[:, 1] - 1) * logits[:, 1]
+            # The loss has no lower bound, and a network would chase it by inflating its weights.
+            score = logits[:, 1] if self.module is None else (logits[:, 1] - logits[:, 0]).tanh()
+            return 1 - (2 * likelihood[:, 1] - 1) * score
         return -(logits.log_softmax(dim=1) + likelihood.log()).logsumexp(dim=1)
 
     def _logits(self, module: Any, X: Any) -> Array:

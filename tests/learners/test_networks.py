@@ -34,7 +34,7 @@ def test_images_and_tokens(data, method):
     else:
         given = np.where(trusted, truth, noise.cccn(truth, (0.1, 0.2), 1))
         model = method(model).fit(X, given, sample_quality=trusted)
-    assert model.score(X, truth) > 0.8
+    assert model.score(X, truth) > 0.95
 
 
 def test_whole_numbers_reach_a_module_with_no_embedding_as_floats():

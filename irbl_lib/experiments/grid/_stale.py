@@ -31,6 +31,11 @@ CHANGES = [
         r"(AutoBiquality|Rival)\(.*(max_depth=|CatBoost)",
         "AutoBiquality has other candidates for trees",
     ),
+    Change(
+        "0.4.0",
+        r"(RLL\(.*TorchClassifier\(.*|loss='unhinged', )module=(?!None)",
+        "the unhinged loss of a network is bounded",
+    ),
 ]
 
 
