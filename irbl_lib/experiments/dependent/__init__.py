@@ -64,9 +64,12 @@ def reproduce(out: Path, options: Options) -> None:
     ]
     runs = run_pieces(pieces, out, options)
     write_csv(runs, out / "runs.csv")
+    simulated = runs[runs["noise"] != "real"]  # of the real sets, some methods take only a few
     for measure in "accuracy", "rate_error":
-        means = by_set(runs, measure).groupby("noise", sort=False).mean().rename(columns=TITLES)
-        write_table(means, out / measure, f"Mean {measure} over data sets.", digits=3)
+        means = by_set(simulated, measure).groupby("noise", sort=False).mean()
+        write_table(
+            means.rename(columns=TITLES), out / measure, f"Mean {measure} over data sets.", digits=3
+        )
     settings = {"datasets": names, "seeds": options.seeds, "most_rows": MOST_ROWS}
     write_manifest(out, settings, {name: digest(name) for name in names})
 
