@@ -9,7 +9,7 @@
 # %% [markdown]
 # # When attributes depend on each other
 #
-# The slides find the noise rates if attributes are independent within each class. [On real tables they are
+# The slides of the naive Bayes paper find the noise rates if attributes are independent within each class. [On real tables they often are
 # not](09_uci_tables.ipynb#Where-independence-fails). The slides end by asking which other distributions can be
 # identified from noisy labels. Here is one answer, which works around any classifier.
 #
@@ -101,13 +101,13 @@ assert np.allclose(fooled.noise_rates_, 0.2)
 # $$
 #
 # If $\eta^0 + \eta^1 < 1$, then $p$ rises with $f$. Now suppose that **some rows are surely of class 0, and some surely of
-# class 1**: $f$ reaches both 0 and 1. Then the extremes of $p$ are the rates,
+# class 1**: $f$ reaches both 0 and 1. Then the extremes of $p$ give the rates,
 #
 # $$
 # \min_x p(x) = \eta^0, \qquad \max_x p(x) = 1 - \eta^1.
 # $$
 #
-# Any classifier can learn $p$ from the noisy labels, and nothing was assumed of how attributes go together. The idea is
+# A good classifier can estimate $p$ from the noisy labels, and nothing was assumed of how attributes go together. The idea is
 # [not ours](../book/bibliography.md#no-trusted-label): see Menon and others (2015), and Blanchard and others (2016).
 #
 # ## Two worlds, one table
@@ -126,7 +126,7 @@ assert np.allclose(fooled.noise_rates_, 0.2)
 #
 # ## One fit
 #
-# The extremes of a fitted classifier are mostly its own errors. So `CCCNClassifier` scores each row with models that never saw it, and
+# The extremes of a fitted classifier are mostly its own errors. So `CCCNClassifier` (for class-conditional classification noise) scores each row with models that never saw it, and
 # fits an S-shaped curve from those scores to the labels. The curve's floor is $\eta^0$, and its ceiling is $1 - \eta^1$. Without
 # the floor and the ceiling, the same curve is $f$. By default its models are a logistic regression and randomised trees.
 
@@ -151,7 +151,7 @@ ax.set(ylim=(0, 1), xticks=range(1, 11))
 ax.legend(frameon=False, loc="upper left")
 show(
     figure,
-    "Noisy labels of rows that the model never saw. Where the curve levels off, the rows are surely of one class.",
+    "Noisy labels of rows that the model never saw. Where the curve levels off, we take the rows to be surely of one class.",
     "The share of labels 1 against the model's ranking of the rows, between two dashed levels.",
 )
 say(f"On those rows' true classes, its accuracy is {model.score(X_test, truth_test):.1%}.")
@@ -160,7 +160,7 @@ if DEFAULTS:
     assert (model.noise_rate_limits_ >= RATES).all()
 
 # %% [markdown]
-# The limits hold with 95% confidence however much the classes overlap. `wrong_label_proba_` has each training row's chance of
+# If errors depend on the class alone, the limits hold with 95% confidence, however much the classes overlap. `wrong_label_proba_` has each training row's chance of
 # a wrong label, and [an audit](10_own_data.ipynb) starts from the same scores.
 #
 # `CCCNNaiveBayes` uses this too. By default it tests whether the formulas' model fits the rows. If not, it
@@ -169,7 +169,7 @@ if DEFAULTS:
 # ## The race
 #
 # The stored run (`irbl reproduce dependent`) takes raw tables of two classes, and tests on true labels. A noise is named by the
-# rate in the rarer class, and then that in the commoner. *Uncorrected* is the mean of the same logistic regression and trees.
+# rate in the rarer class, and then that in the commoner. The paper's *EM* refines its formulas, step by step, towards the likeliest model. *Uncorrected* is the mean of the same logistic regression and trees.
 # [cleanlab](https://github.com/cleanlab/cleanlab) gets that classifier too: it drops the rows that it doubts, and fits again.
 
 # %% tags=["hide-input"]
@@ -184,8 +184,8 @@ show_table(100 * means(two, "accuracy"), "Mean accuracy (%), by noise.", 1)
 show_table(means(two, "rate_error"), "Mean error of the two estimated rates, by noise.", 3)
 
 # %% [markdown]
-# The paper's methods lose over ten points on *clean* labels. The default naive Bayes does no such harm, and `CCCNClassifier` is the most accurate
-# method or nearly so. Its rates are closest under light noise or none. Under heavy noise they are no better than the others'.
+# The paper's methods lose over ten points on *clean* labels. `CCCNNaiveBayes` loses under one, and `CCCNClassifier` is the most accurate
+# method or nearly so. Its rates are closest under light noise or none. Under heavy noise cleanlab's are closer.
 
 # %% tags=["hide-input"]
 contests = {
@@ -203,8 +203,8 @@ errors = by_set(two, "rate_error").mean()
 others = two[two["dataset"].isin(OTHER_SETS)]
 say(
     f"Over all four noises, the mean error of a rate is {errors['cccn']:.3f} for `CCCNClassifier`, {errors['cleanlab']:.3f} for "
-    f"cleanlab and {errors['analytic']:.3f} for the formulas. The upper limits hold in {two['limits_hold'].mean():.0%} of the fits. "
-    f"On the {others['dataset'].nunique()} tables that had no part in the tuning, it gains "
+    f"cleanlab and {errors['analytic']:.3f} for the formulas. The upper limits hold in {two['limits_hold'].mean():.1%} of the fits. "
+    f"On the {others['dataset'].nunique()} tables that had no part in the tuning, `CCCNClassifier` gains "
     f"{lead(others, 'cccn', 'plain', over='dataset')} points over the uncorrected classifier."
 )
 accuracy = means(two, "accuracy")
@@ -214,6 +214,10 @@ expect(
     "the paper's methods lose over ten points on clean labels",
 )
 expect(
+    contests["CCCNNaiveBayes over plain naive Bayes"]["none"].points > -1,
+    "CCCNNaiveBayes loses under a point on clean labels",
+)
+expect(
     (accuracy.max() - accuracy.loc[TITLES["cccn"]]).max() < 0.03,
     "CCCNClassifier is nearly the most accurate",
 )
@@ -221,6 +225,7 @@ expect(
 # %% [markdown]
 # The gain on clean labels is no correction: the curve also weighs the two models better than their mean does. To see the
 # correction alone, a benchmark (`make benchmark BENCHMARKS=cccn`) gives cleanlab and `CCCNClassifier` one and the same classifier.
+# The two are then about level, and with a forest cleanlab can lead.
 
 # %% tags=["hide-input"]
 around = pd.read_csv("results/benchmark-cccn/learners.csv")
@@ -234,7 +239,7 @@ gain = 100 * by_set(whole, "accuracy").eval("cccn - plain")
 ratio = speed["cccn"] / speed["cleanlab"]
 say(
     f"On all training rows of the {whole['dataset'].nunique()} largest tables ({whole['rows'].min():,} to {whole['rows'].max():,}), the "
-    f"default gains from {gain.min():+.1f} to {gain.max():+.1f} points, by table and noise. The mean error of a rate is "
+    f"default gains from {gain.min():+z.1f} to {gain.max():+.1f} points, by table and noise. The mean error of a rate is "
     f"{whole['rate_error'].mean():.3f}. On {speed['rows'][0]:,} rows of {speed['columns'][0]} columns, a fit takes {ratio.min():.1f} to "
     f"{ratio.max():.1f} times as long as cleanlab's, with a logistic regression or boosting.".replace(
         " -", " −"
@@ -266,7 +271,7 @@ show_table(
 #
 # **Heavy noise with few rows, or a rare class.** If half of the commoner class is mislabelled, the models may learn next to nothing.
 # When they predict held-out labels no better than chance, the method warns and corrects nothing. Even clean labels can cost
-# a point or two, if the classes overlap much. These are its worst results:
+# a point or two, if the classes overlap much. These are its worst losses to the uncorrected classifier:
 
 # %% tags=["hide-input"]
 scores = 100 * by_set(two, "accuracy")
@@ -277,14 +282,15 @@ show_table(
     1,
 )
 say(
+    f"To cleanlab it loses up to {(scores['cleanlab'] - scores['cccn']).max():.1f} points. "
     f"The worst loss of `CCCNNaiveBayes` to plain naive Bayes is {(scores['nb'] - scores['auto']).max():.1f} points, "
     "on {1} under the noise {0}.".format(*(scores["nb"] - scores["auto"]).idxmax())
 )
 
 # %% [markdown]
 # **Errors that follow the attributes.** [Our six sets with real wrong labels](16_real_noise.ipynb) were labelled by rules or by crowds.
-# A rule gives the same wrong label to rows that look alike, so a classifier learns it, and the labels look clean. No method
-# without trusted labels sees such errors, and even the upper limits fail. Naive Bayes here sees a text's 300 commonest words.
+# A rule gives the same wrong label to rows that look alike, so a classifier learns it, and the labels look clean. Noisy labels
+# alone cannot tell such errors from the truth, and even the upper limits fail. Naive Bayes here sees a text's 300 commonest words.
 
 # %% tags=["hide-input"]
 real = runs[runs["noise"] == "real"]
@@ -376,7 +382,7 @@ assert weighed > majority
 # ## What it means
 #
 # Noise is visible only against something assumed. The slides assume independent attributes, and real tables rarely have them. Some sure
-# rows are a milder demand, and with them the rates can be found on ordinary tables, if errors depend on the class alone. Labels made by a rule break
+# rows are another demand, which ordinary tables meet more often. With them the rates can be found, if errors depend on the class alone. Labels made by a rule break
 # that. So before you report a rate, [check a random sample](10_own_data.ipynb).
 #
 # ## Exercise

@@ -36,8 +36,8 @@ def claim(results: Path) -> Claim:
 def headline(results: Path) -> Finding:
     found = gains(_simulated(results), "cccn", "plain")
     return Finding(
-        f"**[With any classifier, a milder assumption is enough](notebooks/{CHAPTER}.ipynb"
-        "#the-race):** that some rows are surely of each class. On real tables of up to three "
+        f"**[Another assumption suits real tables better](notebooks/{CHAPTER}.ipynb"
+        "#the-race):** that some rows are surely of each class. On tables of up to three "
         "thousand training rows, with no trusted label, our `CCCNClassifier` beats its logistic "
         f"regression and trees uncorrected by {span(found).removeprefix('from ')} points, "
         "depending on the noise. It cannot see errors that follow the attributes.",
