@@ -135,7 +135,7 @@ def test_worth_is_the_first_count_that_reaches_em():
 
 @pytest.fixture
 def results(tmp_path):
-    for name in ("naive-bayes", "benchmark-naive-bayes"):
+    for name in ("dependent", "naive-bayes", "benchmark-naive-bayes"):
         shutil.copytree(RESULTS / name, tmp_path / name)
     return tmp_path
 

@@ -18,7 +18,7 @@ def claim(results: Path) -> Claim:
     errors = by_set(runs, "rate_error")[["cccn", "analytic"]].mean()
     closer = lead(runs, "analytic", "cccn", "rate_error", over="dataset")
     return Claim(
-        "Other families of distributions may be identifiable from noisy labels.",
+        "Noisy labels may identify other families of distributions too.",
         "perspectives, as a question",
         Answer(NO_EXPERIMENT),
         Answer(
