@@ -33,9 +33,14 @@ def default_encoder(X: Any) -> Any:
     imputer = SimpleImputer(strategy="median", add_indicator=True, keep_empty_features=True)
     if sparse.issparse(X):
         return imputer
-    if not isinstance(X, pd.DataFrame):
+    if not hasattr(X, "columns"):
+        if any(isinstance(cell, str) for cell in np.asarray(X[:1], dtype=object).ravel()):
+            raise ValueError(
+                "X holds text. The default classifier takes categories only in a data frame; for "
+                "free text, pass as estimator a Pipeline that prepares it."
+            )
         return make_pipeline(imputer, _Clip())
-    is_category = np.array([_is_category(name, column) for name, column in X.items()])
+    is_category = np.array([_is_category(name, column) for name, column in _as_pandas(X).items()])
     one_hot = OneHotEncoder(
         handle_unknown="infrequent_if_exist", max_categories=_MOST_CATEGORIES, sparse_output=False
     )
@@ -78,8 +83,14 @@ def _is_category(name: Any, column: pd.Series) -> bool:
     return True
 
 
+def _as_pandas(X: Any) -> pd.DataFrame:
+    if isinstance(X, pd.DataFrame) or not hasattr(X, "columns"):
+        return pd.DataFrame(X)
+    return pd.DataFrame({name: X[name].to_numpy() for name in X.columns})  # as of polars
+
+
 def _by_position(X: Any) -> pd.DataFrame:
-    table = pd.DataFrame(X)
+    table = _as_pandas(X)
     return table.set_axis(range(table.shape[1]), axis=1)
 
 

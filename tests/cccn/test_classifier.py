@@ -119,6 +119,19 @@ def test_other_forms_and_units_give_the_same_rates(blobs, form):
     np.testing.assert_allclose(CCCNClassifier().fit(form(X), y).noise_rates_, RATES, atol=0.04)
 
 
+def test_a_polars_frame_gives_the_result_of_a_pandas_one(blobs):
+    X, y, _ = blobs
+    columns = {"size": X[:, 0], "side": np.where(X[:, 1] > 1.5, "left", "right")}
+    frames = pd.DataFrame(columns), pytest.importorskip("polars").DataFrame(columns)
+    first, second = (CCCNClassifier().fit(each, y).predict_proba(each) for each in frames)
+    np.testing.assert_array_equal(first, second)
+
+
+def test_bare_text_is_told_to_bring_a_pipeline():
+    with pytest.raises(ValueError, match=r"X holds text.*Pipeline"):
+        CCCNClassifier().fit(["good film", "dull film"] * 5, [1, 0] * 5)
+
+
 def test_a_spike_in_a_column_changes_little(blobs):
     X, y, truth = blobs
     spiked = X.copy()
