@@ -40,6 +40,9 @@ class CCCNClassifier(Wrapper):
     everywhere, the last fails: overlap then looks like noise, and the rates come out too high.
     ``noise_rate_limits_`` needs only the first two.
 
+    ``fit(X, y)`` leaves out rows with no label (None or NaN). Further keywords go to the
+    classifier, and a ``sample_weight`` weights the rates too.
+
     Parameters
     ----------
     estimator : classifier, optional
@@ -105,10 +108,7 @@ class CCCNClassifier(Wrapper):
         self.random_state = random_state
 
     def fit(self, X: Any, y: ArrayLike, **fit_params: Any) -> Self:
-        """Estimate the noise. Rows with no label (None or NaN) are left out.
-
-        Further keywords go to the classifier. A ``sample_weight`` weights the rates too.
-        """
+        """Estimate the noise, and the model of the true class."""
         X, weight = self._read_rows(X, y, fit_params)
         require_proba(self._classifiers()[0])
         labels = check_untrusted_labels(y, n_rows(X), weight)

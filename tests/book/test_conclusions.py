@@ -6,8 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from helpers import expect
-from irbl_lib.plots import _display
+from helpers import _display, expect
 
 
 def flags(text):
