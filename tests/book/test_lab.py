@@ -241,3 +241,12 @@ def test_a_readers_work_goes_home_in_one_file_and_comes_back(lab, project, tmp_p
     lab.page.locator(".jp-DirListing-item", has_text="mine (1).zip").wait_for()
     lab.rewrite_and_run("audit_own(file", "audit_own(file, label, folder, batch=BATCH)")
     lab.shows("of which 2 are verified")
+
+
+def test_a_chapter_finds_its_helpers_and_its_stored_runs(lab):
+    lab.open("notebooks/09b_dependent.ipynb")
+    lab.run_all()
+    expect(lab.page.get_by_role("button", name="Show the solution")).to_have_count(1)
+    expect(lab.page.locator("[data-mime-type='application/vnd.jupyter.stderr']")).to_have_count(0)
+    race = lab.page.locator(".jp-OutputArea").get_by_text("Mean accuracy (%), by noise.")
+    expect(race).to_have_count(1)
