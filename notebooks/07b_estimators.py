@@ -173,7 +173,7 @@ compare(found["pairs"], CCCNNaiveBayes("pairs", alpha=0), must_agree=inside)
 # ## The pooled estimator
 #
 # The label, too, is independent of the attributes within a true class. So treat it as **one more attribute**. Its
-# $\Delta$ is $1 - \eta^0 - \eta^1 > 0$, which fixes the sign. This is our default, which the tables call NB-CCCN.
+# $\Delta$ is $1 - \eta^0 - \eta^1 > 0$, which fixes the sign. This is the method `"analytic"`, which the tables call NB-CCCN.
 #
 # It remains to pool all pairs and triples. Each identity reads *measured = unknown × factor*. Any weighted sum of
 # such equations is still exact, so we weight each by its factor, as least squares would. Scale the columns to
