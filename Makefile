@@ -7,6 +7,7 @@
 # make third-party  the tests with XGBoost, LightGBM, CatBoost, imbalanced-learn, embeddings and LibreOffice
 # make oldest     the tests, with the oldest versions that pyproject.toml allows
 # make newest     the tests, with the newest versions that PYTHON can install
+# make seal       declare the library's code that of its version, after an edit
 # make pairs      regenerate each .ipynb from its .py
 
 PYTHON ?= python3
@@ -28,7 +29,7 @@ export OMP_NUM_THREADS := 1
 export OPENBLAS_NUM_THREADS := 1
 
 STEPS := book test environment data checks variants notebooks html
-.PHONY: $(STEPS) third-party oldest newest reproduce papers twenty benchmark pairs
+.PHONY: $(STEPS) third-party oldest newest reproduce papers twenty benchmark seal pairs
 .NOTPARALLEL:
 
 $(STEPS):
@@ -86,6 +87,9 @@ newest:
 	rm -rf _build/newest
 	$(INSTALL) _build/newest $(FOR_TESTS)
 	_build/newest/bin/$(LIBRARY_TESTS)
+
+seal: environment
+	$(BIN)/python tools/seal.py
 
 pairs: environment
 	$(BIN)/python book/_ext/pairs.py notebooks/*.py

@@ -342,7 +342,9 @@ def rll(X, y):
 # The library's `RLL` descends the gradient. With that penalty, and all rows in each step, it ends at the same place.
 
 # %%
-descent = SGDLogistic(learning_rate=0.5, weight_decay=1, epochs=50, batch_size=len(y))
+descent = SGDLogistic(
+    learning_rate=0.5, weight_decay=1, epochs=50, batch_size=len(y), standardise=False
+)
 library = RLL(descent).fit(X, y, sample_quality=trusted).final_estimator_
 assert np.allclose(rll(X, y), [*library.intercept_, *library.coef_[0]], atol=1e-3)
 

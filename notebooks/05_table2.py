@@ -217,7 +217,7 @@ expect(
 #
 # ## Exercise
 #
-# Test that explanation with longer steps. Run `Grid(["breast", "diabetes"], p=[0.02], learner=SGDLogistic(learning_rate=rate))`
+# Test that explanation with longer steps. Run `Grid(["breast", "diabetes"], p=[0.02], learner=SGDLogistic(learning_rate=rate, standardise=False))`
 # at the paper's rate of 0.005 and at 0.1, and compare `by_method(runs, ["p"])`. Which method gains the most?
 
 
@@ -226,7 +226,11 @@ expect(
 def exercise():
     means = {}
     for rate in (0.005, 0.1):
-        grid = Grid(["breast", "diabetes"], p=[0.02], learner=SGDLogistic(learning_rate=rate))
+        grid = Grid(
+            ["breast", "diabetes"],
+            p=[0.02],
+            learner=SGDLogistic(learning_rate=rate, standardise=False),
+        )
         means[rate] = by_method(run_grid(grid, progress=False), ["p"]).loc[0.02, METHODS]
     gain = means[0.1] - means[0.005]
     assert gain.idxmax() == "trusted"

@@ -333,7 +333,7 @@ say(
 #
 # Trusted rows can tell you how to use the others, within limits.
 #
-# - **The trusted rows must be a random sample.** If only suspicious rows were checked, the blend is chosen to suit suspicious rows.
+# - **The trusted rows must be a random sample,** of the table or of each class. If only suspicious rows were checked, the blend is chosen to suit suspicious rows.
 # - **The gains are averages.** With a dozen trusted rows, one fit can be worse than the trusted-only model.
 # - **Every row counts alike.** If a rare class matters more, pass `scoring="balanced_accuracy"`, which weights the errors in $S$ so that every class counts alike.
 #

@@ -212,7 +212,7 @@ assert np.ptp(accuracy["relabel"]) == 0
 #
 # Subclass `Relabel`, and change `correct` to keep a label unless the teacher gives it a probability under
 # 0.2. Run it on `replace(mine, methods=...)`. Does that help at $q = 1$? At $q = 0$? Then try it with the IRBL paper's
-# learner, by adding `learner=SGDLogistic()`.
+# learner, by adding `learner=SGDLogistic(standardise=False)`.
 
 
 # %% tags=["solution"]
@@ -224,7 +224,10 @@ def exercise():
             return np.where(belief < 0.2, teacher.predict(X), y)
 
     gains = {}
-    for name, learner in {"logistic": Logistic(), "the paper's": SGDLogistic()}.items():
+    for name, learner in {
+        "logistic": Logistic(),
+        "the paper's": SGDLogistic(standardise=False),
+    }.items():
         pair = replace(
             mine, methods={"relabel": Relabel(), "cautious": Cautious()}, learner=learner
         )

@@ -85,7 +85,9 @@ def distances(n_trusted, seed):
     truth = expit(X @ [2, -2, 1, 0, 0])  # the probability of class 1
     y = (rng.random(n) < truth).astype(int)
     y = np.where(trusted, y, noise.ncar(y, QUALITY, random_state=rng))
-    model = IRBL(cv=PaperFolds()).fit(X, y, sample_quality=trusted)  # calibrated as in the paper
+    model = IRBL(cv=PaperFolds(), trusted_sample="random").fit(
+        X, y, sample_quality=trusted
+    )  # calibrated as in the paper
     final, f_T = (each.predict_proba(X)[:, -1] for each in (model, model.trusted_estimator_))
     return [np.abs(a - b).mean() for a, b in [(final, f_T), (final, truth), (f_T, truth)]]
 

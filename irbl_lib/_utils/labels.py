@@ -57,6 +57,11 @@ class Labels:
         weight = self.weight[rows]
         return weight / weight.mean() if len(weight) else weight
 
+    def shares(self, rows: Array) -> Array:
+        """Each label's share of the weight of some labelled rows."""
+        totals = np.bincount(self.codes[rows], self.weight[rows], len(self.classes))
+        return totals / totals.sum()
+
     def on(self, rows: Array) -> "Labels":
         """The same for some of the rows, with every class kept."""
         weight = None if self.sample_weight is None else self.sample_weight[rows]

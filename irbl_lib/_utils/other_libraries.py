@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from sklearn.base import clone
+from sklearn.ensemble import ExtraTreesClassifier, RandomForestClassifier
 
 from irbl_lib._utils.keywords import last_step, parts, with_names
 from irbl_lib._utils.rows import take
@@ -73,6 +74,10 @@ def grows_trees(estimator: Any) -> bool:
     """Whether its classifier is a tree, a forest or boosting: each has a depth to set."""
     inside = parts(last_step(estimator)[1])
     return any("max_depth" in part.get_params(deep=False) or _is_catboost(part) for part in inside)
+
+
+def is_forest(estimator: Any) -> bool:
+    return isinstance(last_step(estimator)[1], RandomForestClassifier | ExtraTreesClassifier)
 
 
 def _is_catboost(estimator: Any) -> bool:

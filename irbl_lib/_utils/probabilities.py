@@ -1,5 +1,6 @@
 """What the estimators and the audit both do with tables of class probabilities."""
 
+from collections.abc import Callable
 from typing import Any, Self
 
 import numpy as np
@@ -88,10 +89,21 @@ def matrix_behind(proba: Array, given: Array, weight: Array | None = None) -> Ar
 
 
 class Blend(ClassifierMixin, BaseEstimator):
-    """The weighted mean of fitted classifiers' probabilities. ``tilt`` enters only the decision."""
+    """The weighted mean of fitted classifiers' probabilities, passed through any ``curve``.
 
-    def __init__(self, models: list[Any], weights: Array, classes: Array, tilt: Array) -> None:
+    ``tilt`` enters only the decision.
+    """
+
+    def __init__(
+        self,
+        models: list[Any],
+        weights: Array,
+        classes: Array,
+        tilt: Array,
+        curve: Callable[[Array], Array] | None = None,
+    ) -> None:
         self.models, self.weights, self.classes, self.tilt = models, weights, classes, tilt
+        self.curve = curve
         self.classes_ = classes
 
     def fit(self, X: Any, y: Any) -> Self:
@@ -99,7 +111,8 @@ class Blend(ClassifierMixin, BaseEstimator):
 
     def predict_proba(self, X: Any) -> Array:
         each = [proba_by_class(model, X, self.classes_) for model in self.models]
-        return np.average(each, axis=0, weights=self.weights)
+        mean = np.average(each, axis=0, weights=self.weights)
+        return mean if self.curve is None else self.curve(mean)
 
     def predict(self, X: Any) -> Array:
         return self.classes_[(self.predict_proba(X) * self.tilt).argmax(axis=1)]

@@ -8,9 +8,10 @@ from irbl_lib._utils.typing import Array
 POWERS = {"accuracy": 0.0, "balanced_accuracy": 1.0, "f1_macro": 0.5}
 
 
-def check_scoring(scoring: str) -> None:
-    if scoring not in list(POWERS):
-        raise ValueError(f"The score must be one of {', '.join(POWERS)}; not {scoring!r}.")
+def check_scoring(scoring: str, also: tuple[str, ...] = ()) -> None:
+    choices = [*POWERS, *also]
+    if scoring not in choices:
+        raise ValueError(f"The score must be one of {', '.join(choices)}; not {scoring!r}.")
 
 
 def tilt(counts: Array, scoring: str) -> Array:

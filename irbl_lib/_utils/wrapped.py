@@ -1,6 +1,7 @@
 """The one way to fit a user's classifier: its seed, its labels, its weights, its predictions."""
 
 import warnings
+from contextlib import nullcontext
 from functools import partial
 from typing import Any
 
@@ -11,6 +12,7 @@ from sklearn.pipeline import Pipeline
 from sklearn.utils.metadata_routing import get_routing_for_object
 
 from irbl_lib._utils import other_libraries
+from irbl_lib._utils.boosting import binned_for
 from irbl_lib._utils.fit_params import is_routing_on, meant_for
 from irbl_lib._utils.keywords import require_instance, spellings, with_names
 from irbl_lib._utils.other_libraries import Decoded, is_method, unfitted_copy
@@ -70,10 +72,13 @@ def _fit_to_codes(
 def _fit(model: Any, X: Any, y: Array, per_row: dict[str, Array], params: dict[str, Any]) -> Any:
     if not (per_row or params):
         model.fit(X, y)
-    elif _routes_them_itself(model, per_row):
-        model.fit(X, y, **per_row, **params)
-    else:
-        _fit_by_prefix(model, X, y, params | _spelled(model, per_row))
+        return model
+    routes_them_itself, spelled = _routes_them_itself(model, per_row), _spelled(model, per_row)
+    with binned_for(model, X) if "sample_weight" in per_row else nullcontext(X) as rows:
+        if routes_them_itself:
+            model.fit(rows, y, **per_row, **params)
+        else:
+            _fit_by_prefix(model, rows, y, params | spelled)
     return model
 
 

@@ -23,6 +23,7 @@ from irbl_lib._utils.rows import take
 from irbl_lib._utils.scores import check_scoring
 from irbl_lib._utils.typing import Array, Seed
 from irbl_lib.biquality._auto_candidates import ALL_NAMES, NAMES, Candidates, default_names
+from irbl_lib.biquality._auto_confidence import fit_confidence
 from irbl_lib.biquality._auto_held_out import (
     HeldOut,
     can_hold_out,
@@ -32,6 +33,9 @@ from irbl_lib.biquality._auto_held_out import (
 )
 from irbl_lib.biquality._auto_weights import blend_out_of_fold, errors_of, votes_of, weigh
 from irbl_lib.biquality._base import BiqualityClassifier
+from irbl_lib.biquality._by_class import as_if_random, check_trusted_sample
+
+_SCORES_OF_PROBABILITIES = ("neg_log_loss", "neg_brier_score")
 
 
 class AutoBiquality(BiqualityClassifier):
@@ -42,7 +46,8 @@ class AutoBiquality(BiqualityClassifier):
     probabilities; for a classifier that is not one of ours, after each candidate's are calibrated
     by one temperature. Those with at least a twentieth of the largest weight are refitted to all
     rows, and their probabilities averaged. So few trusted rows give a broad blend, and many pick a
-    winner.
+    winner. Last, the blend is made as sure as its held-out predictions deserve, by a curve that
+    keeps the classes' order.
 
     Each has one vote, but for those that rest on the trusted rows. ``"irbl"`` has half a vote.
     ``"trusted"`` and ``"cautious"`` have a quarter each; and up to thousands, as long as the
@@ -94,10 +99,13 @@ class AutoBiquality(BiqualityClassifier):
         The held-out fits draw at most this many untrusted rows, weighted to stand for all.
         ``f_U`` and the final fits use every row. With about as many trusted rows, raise it, or the
         folds will understate what the untrusted rows are worth.
-    scoring : {"accuracy", "balanced_accuracy", "f1_macro"}
-        The last two give rare classes more weight in ``S``, and in ``predict``. Under
+    scoring : {"accuracy", "balanced_accuracy", "f1_macro", "neg_log_loss", "neg_brier_score"}
+        Balanced accuracy and F1 give rare classes more weight in ``S``, and in ``predict``. Under
         accuracy, the classifier's own class weights are applied in those two places; of a list,
-        the first one's.
+        the first one's. The last two ignore class weights, and under ``"neg_log_loss"``, ``S`` is
+        the summed log loss.
+    trusted_sample : {"auto", "random", "by_class"}
+        As for :class:`IRBL`.
 
     Attributes
     ----------
@@ -107,8 +115,8 @@ class AutoBiquality(BiqualityClassifier):
     scores_ : DataFrame
         For each candidate tried: its ``accuracy`` and its ``brier`` score (the mean squared error,
         from 0 to 2) on held-out trusted rows. They are taken before any temperature or class
-        weight, which enter only ``S`` and not the blended probabilities. The best of these scores
-        is too hopeful an estimate for new rows.
+        weight, and before the last curve. The best of these scores is too hopeful an estimate for
+        new rows.
     held_out_proba_ : dict of ndarray of shape (n_trusted, n_classes)
         By candidate, the prediction for each trusted row by a model that did not see it. Under
         ``"auto"`` is the blend, with weights chosen on the other folds. This and ``scores_`` are
@@ -116,6 +124,8 @@ class AutoBiquality(BiqualityClassifier):
         and with one trusted row it is ``"mixed"``.
     folds_ : ndarray of shape (n_trusted,)
         The fold in which each trusted row was held out; empty in the same cases.
+    class_prior_ : ndarray of shape (n_classes,)
+        As for :class:`IRBL`.
     final_estimator_ : classifier
     classes_ : ndarray of shape (n_classes,)
 
@@ -149,6 +159,7 @@ class AutoBiquality(BiqualityClassifier):
         em_steps: int = 5,
         max_samples: int | None = 50_000,
         scoring: str = "accuracy",
+        trusted_sample: str = "auto",
     ) -> None:
         super().__init__(estimator, random_state)
         self.candidates = candidates
@@ -156,6 +167,7 @@ class AutoBiquality(BiqualityClassifier):
         self.em_steps = em_steps
         self.max_samples = max_samples
         self.scoring = scoring
+        self.trusted_sample = trusted_sample
 
     def fit(
         self, X: Any, y: Any, sample_quality: Any = None, *, groups: Any = None, **params: Any
@@ -168,6 +180,8 @@ class AutoBiquality(BiqualityClassifier):
         X, labels, rng = self._start(X, y, sample_quality, params)
         groups = group_numbers(groups, labels)
         X, labels = take(X, labels.labelled), labels.on(labels.labelled)
+        checked = labels.trusted
+        labels, self.class_prior_ = as_if_random(self.trusted_sample, self._learner(), X, labels)
         if not can_hold_out(labels, groups):
             return self._fit_without_choice(X, labels, rng)
         factors = self._class_factors(labels)  # how much each class counts; all 1 by default
@@ -178,13 +192,18 @@ class AutoBiquality(BiqualityClassifier):
         folds = deal_folds(labels, groups, self.cv, self.max_samples, rng)
         held_out = [hold_out(pool, folds) for pool in pools]
         # 2. Its weight is its vote times exp(-S / 2), where S is the sum of its squared errors.
-        errors = errors_of(held_out, factors)
+        errors = errors_of(held_out, factors, by_log_loss=self.scoring == "neg_log_loss")
         weights = weigh(errors, votes_of(held_out))
         # 3. Those that keep a weight are fitted to all rows, and their probabilities averaged.
         models = _fit_those_kept(pools, weights)
-        self.final_estimator_ = Blend(models, weights[weights > 0], labels.classes, factors)
+        # 4. The blend is made as sure as its own held-out predictions deserve.
+        blended = np.tensordot(weights, np.concatenate([each.proba for each in held_out]), 1)
+        curve = fit_confidence(blended, held_out[0].truth, held_out[0].weight)
+        self.final_estimator_ = Blend(models, weights[weights > 0], labels.classes, factors, curve)
 
-        self._record(held_out, errors, weights)
+        shown = checked[labels.trusted]  # not the rows that topped up a sample drawn by class
+        out_of_fold = blend_out_of_fold(held_out, errors)
+        self._record([each.on(shown) for each in held_out], out_of_fold[shown], weights)
         return self
 
     def _classifiers(self) -> list[Any]:
@@ -205,18 +224,20 @@ class AutoBiquality(BiqualityClassifier):
         return Candidates(learner, names, seed, self.em_steps, X, labels, weight)
 
     def _class_factors(self, labels: Labels) -> Array:
+        if self.scoring in _SCORES_OF_PROBABILITIES:
+            return np.ones(len(labels.classes))
         rows = labels.trusted
         sizes = np.bincount(labels.codes[rows], labels.relative_weight(rows), len(labels.classes))
         return class_factors(self._learner(), labels.classes, sizes, self.scoring)
 
-    def _record(self, held_out: list[HeldOut], errors: Array, weights: Array) -> None:
+    def _record(self, held_out: list[HeldOut], blended: Array, weights: Array) -> None:
         """Set the attributes that show how the blend came about."""
         names = self._index([each.names for each in held_out])
         self.folds_ = held_out[0].fold
         self.scores_ = pd.concat([each.scores() for each in held_out]).set_axis(names)
         proba = np.concatenate([each.proba for each in held_out])
         self.held_out_proba_ = dict(zip(names, proba, strict=True))
-        self.held_out_proba_["auto"] = blend_out_of_fold(held_out, errors)
+        self.held_out_proba_["auto"] = blended
         self.weights_ = pd.Series(weights, names)
         if self.candidates is None and not self._has_list():
             with_untried = list(dict.fromkeys([*NAMES, *names]))
@@ -240,7 +261,8 @@ class AutoBiquality(BiqualityClassifier):
         return self
 
     def _check_settings(self) -> None:
-        check_scoring(self.scoring)
+        check_scoring(self.scoring, also=_SCORES_OF_PROBABILITIES)
+        check_trusted_sample(self.trusted_sample)
         if not self._classifiers():
             raise ValueError("estimator is an empty list. Give it one classifier or more.")
         for classifier in self._classifiers():

@@ -15,9 +15,7 @@ from irbl_lib._utils.random import generator
 from irbl_lib._utils.rows import Carrying, bare, take
 from irbl_lib._utils.typing import Array
 from irbl_lib._utils.wrapped import fit_clone, proba_by_class
-from irbl_lib.biquality._auto_evidence import link
 from irbl_lib.biquality._auto_relabelling import (
-    linear_twin,
     margin,
     pooled,
     steadied,
@@ -25,9 +23,10 @@ from irbl_lib.biquality._auto_relabelling import (
 )
 from irbl_lib.biquality._baselines import equal_weights
 from irbl_lib.biquality._corrected_loss import CorrectedLoss, Stopping, fit_corrected
-from irbl_lib.biquality._glc import mean_by_class
+from irbl_lib.biquality._evidence import link
+from irbl_lib.biquality._glc import mean_by_class, recalibration
 from irbl_lib.biquality._irbl import density_ratio
-from irbl_lib.learners import Logistic
+from irbl_lib.biquality._linear_twin import linear_twin
 
 NAMES = (
     "trusted",
@@ -155,13 +154,9 @@ class Candidates:
 
     @cached_property
     def recalibrated(self) -> Any:
-        return Stack(self.untrusted_model, self.labels.classes, self._head(self.proba_U))
-
-    def _head(self, f_U: Array) -> Any:
-        """A model of the trusted labels whose inputs are ``f_U``'s probabilities."""
-        rows = self.labels.trusted
-        y, weight = self.labels.of(rows), self.labels.relative_weight(rows)
-        return fit_clone(Logistic(), f_U[rows], y, generator(self.seed), sample_weight=weight)
+        return Stack(
+            self.untrusted_model, self.labels.classes, recalibration(self.proba_U, self.labels)
+        )
 
     @cached_property
     def relabelled(self) -> Any:
@@ -172,7 +167,9 @@ class Candidates:
             linear_T, linear_U = self._linear._opinions()
             f_T = steadied(f_T, linear_T, labels, labels.trusted)
             f_U = steadied(f_U, linear_U, labels, labels.untrusted)
-        proba = pooled([f_T, proba_by_class(self._head(f_U), f_U, labels.classes)], labels)
+        proba = pooled(
+            [f_T, proba_by_class(recalibration(f_U, labels), f_U, labels.classes)], labels
+        )
         proba = fill_unverified(proba, f_U, labels.unverified)
         # Then that label has its say, as far as such labels have been right.
         posterior = CorrectedLoss(self.X, labels, transition_matrix(proba, labels)).posterior(proba)

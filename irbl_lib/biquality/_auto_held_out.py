@@ -1,6 +1,6 @@
 """What AutoBiquality's candidates predict for trusted rows that they have not seen."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -28,12 +28,16 @@ class HeldOut:
     is_learnable: bool  # whether the columns predict the untrusted labels at all
     is_calibrated: bool  # whether the classifier is one of ours, whose confidence can be believed
 
+    def on(self, rows: Array) -> "HeldOut":
+        by_row = {name: getattr(self, name)[rows] for name in ("f_U", "truth", "weight", "fold")}
+        return replace(self, proba=self.proba[:, rows], **by_row)
+
     def scores(self) -> pd.DataFrame:
         by_row = {
             "accuracy": self.proba.argmax(axis=2) == self.truth,
             "brier": squared_errors(self.proba, self.truth),
         }
-        means = {name: (values * self.weight).mean(axis=1) for name, values in by_row.items()}
+        means = {name: np.average(values, 1, self.weight) for name, values in by_row.items()}
         return pd.DataFrame(means)
 
 

@@ -5,34 +5,19 @@ that very label, soon stop correcting anything; and a judge that was held out do
 Trees are also unsteady on few rows or on noisy ones, so a linear model shares in each opinion.
 """
 
-from typing import Any
-
 import numpy as np
 from scipy.optimize import minimize
 from scipy.special import log_softmax, softmax
-from sklearn.impute import SimpleImputer
-from sklearn.pipeline import make_pipeline
 
-from irbl_lib._utils.keywords import last_step
 from irbl_lib._utils.labels import Labels
-from irbl_lib._utils.other_libraries import with_settings
 from irbl_lib._utils.probabilities import blend_weights, likeliest_matrix, squared_errors
 from irbl_lib._utils.typing import Array
-from irbl_lib.learners import Logistic
 
 _SMOOTHING = 0.04  # of each probability goes to all classes alike, so that no model has a veto
 _USUAL_POWER = 0.7  # under 1, since the two models partly know the same
 _PULL = 2  # towards that power, so that few trusted rows move it little
 _ROUNDS = 3  # of EM steps for the matrix, which starts from knowing nothing
-_LINEAR_C = 0.2  # the penalty of the candidate "cautious"
 _LINEAR_SHARES = np.linspace(0, 1, 11)
-
-
-def linear_twin(learner: Any) -> Any:
-    """A logistic regression in the classifier's place, after the same steps of any Pipeline."""
-    linear = make_pipeline(SimpleImputer(keep_empty_features=True), Logistic(_LINEAR_C, tol=1e-3))
-    last = last_step(learner)[0].removesuffix("__")
-    return with_settings(learner, {last: linear}) if last else linear
 
 
 def steadied(own: Array, linear: Array, labels: Labels, rows: Array) -> Array:

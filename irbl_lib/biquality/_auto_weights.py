@@ -7,18 +7,19 @@ import numpy as np
 
 from irbl_lib._utils.probabilities import blend_weights, squared_errors, temper
 from irbl_lib._utils.typing import Array
-from irbl_lib.biquality._auto_evidence import distrust
 from irbl_lib.biquality._auto_held_out import HeldOut
+from irbl_lib.biquality._evidence import distrust
 
 _IRBL_VOTE = 0.5  # it rests on the trusted-only model, which has votes of its own
 # "relabelled" copies the trusted-only model if the labels are random, and so deserves that model's
 # votes. But a rule that fits ten trusted rows by chance misleads it, so they stay in this range.
 _RELABELLED_VOTES = (1, 10)
+_OUTLIER = 1e-3  # added to each probability, so that one sure miss cannot decide the blend
 _DROPPED_BELOW = 1 / 20  # of the largest weight: such a candidate is not worth a final fit
 
 
-def errors_of(held_out: list[HeldOut], factors: Array) -> Array:
-    """Candidates x rows: squared errors, in which each class counts as ``factors`` says."""
+def errors_of(held_out: list[HeldOut], factors: Array, *, by_log_loss: bool = False) -> Array:
+    """Candidates x rows: squared errors or log losses. Each class counts as ``factors`` says."""
     truth, weight = held_out[0].truth, held_out[0].weight
     proba = np.concatenate([each.proba for each in held_out])
     proba = proba * factors / (proba @ factors)[:, :, None].clip(1e-300)
@@ -27,7 +28,9 @@ def errors_of(held_out: list[HeldOut], factors: Array) -> Array:
         every_row = np.ones(len(truth), dtype=bool)
         proba = np.array([temper(each, every_row, truth, weight) for each in proba])
     importance = factors[truth] * weight
-    return squared_errors(proba, truth) * importance / importance.mean()
+    of_truth = proba[:, np.arange(len(truth)), truth]
+    errors = -np.log(of_truth + _OUTLIER) if by_log_loss else squared_errors(proba, truth)
+    return errors * importance / importance.mean()
 
 
 def votes_of(held_out: list[HeldOut], rows: Array | slice = slice(None)) -> Array:

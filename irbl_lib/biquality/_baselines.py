@@ -113,8 +113,7 @@ class RLL(BiqualityClassifier):
     Parameters
     ----------
     estimator : SGDLogistic or TorchClassifier, optional
-        Alone or at the end of a Pipeline. By default ``SGDLogistic()``, which expects
-        standardised columns.
+        Alone or at the end of a Pipeline. By default ``SGDLogistic()``.
     random_state : int, generator or None
 
     Examples

@@ -6,12 +6,11 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
-from sklearn.ensemble import ExtraTreesClassifier, RandomForestClassifier
 
 from irbl_lib._utils.class_weights import balancing_power, without_class_weights
 from irbl_lib._utils.keywords import corrects_its_loss, last_step
 from irbl_lib._utils.labels import Labels
-from irbl_lib._utils.other_libraries import with_settings
+from irbl_lib._utils.other_libraries import is_forest, with_settings
 from irbl_lib._utils.random import generator
 from irbl_lib._utils.rows import take
 from irbl_lib._utils.typing import Array, Seed
@@ -89,9 +88,9 @@ def _cheaper_if_forest(learner: Any, stop: Stopping) -> tuple[Any, Stopping]:
 
     With large leaves it would take dozens of steps, each as slow as two or three plain fits.
     """
-    prefix, step = last_step(learner)
-    if not isinstance(step, RandomForestClassifier | ExtraTreesClassifier):
+    if not is_forest(learner):
         return learner, stop
+    prefix, step = last_step(learner)
     n_steps = min(_MOST_FOREST_STEPS, step.n_estimators // _FEWEST_TREES)
     if n_steps < 2:  # so small a forest is simply fitted twice
         return learner, stop._replace(max_iter=min(stop.max_iter, 2))

@@ -9,13 +9,19 @@ from irbl_lib._utils.checks import check_positive
 from irbl_lib._utils.class_weights import without_class_weights
 from irbl_lib._utils.keywords import corrects_its_loss, require_proba, require_weights
 from irbl_lib._utils.labels import Labels
+from irbl_lib._utils.other_libraries import grows_trees, is_forest
 from irbl_lib._utils.probabilities import fill_unverified
 from irbl_lib._utils.random import draw_seed, generator
 from irbl_lib._utils.rows import take
 from irbl_lib._utils.typing import Array, Seed
 from irbl_lib._utils.wrapped import fit_clone, proba_by_class
 from irbl_lib.biquality._base import BiqualityClassifier
+from irbl_lib.biquality._by_class import as_if_random, check_trusted_sample
 from irbl_lib.biquality._corrected_loss import CorrectedLoss, Stopping, fit_corrected
+from irbl_lib.biquality._evidence import link
+from irbl_lib.learners import Logistic
+
+_LEVEL = 0.01  # of the test that f_U says something of the truth
 
 
 class GLC(BiqualityClassifier):
@@ -32,11 +38,12 @@ class GLC(BiqualityClassifier):
 
     A flexible classifier learns part of each row's own label by heart, and the next step would
     count that label again. So EM also stops once the refits have, in sum, moved the rows'
-    probabilities all the way to their targets: after about three for boosted trees. Class weights
-    are applied in one last fit, since they would distort the probabilities that EM needs.
+    probabilities all the way to their targets. Class weights are applied in one last fit, since
+    they would distort the probabilities that EM needs.
 
-    A random forest, or extra trees, takes at most ten steps, each with a part of its trees, and is
-    then fitted once in full. So GLC takes the time of under ten plain fits of the forest.
+    With trees, GLC takes the time of under ten plain fits. A random forest, or extra trees, takes
+    at most ten steps, each with a part of its trees, and is then fitted once in full. Boosting and
+    other trees take one step, from a start that already holds what the untrusted labels say.
 
     Parameters
     ----------
@@ -47,12 +54,16 @@ class GLC(BiqualityClassifier):
     max_iter, tol : int, float
         EM stops after ``max_iter`` refits, or when its weights move by less than ``tol`` on
         average.
+    trusted_sample : {"auto", "random", "by_class"}
+        As for :class:`IRBL`.
 
     Attributes
     ----------
     transition_matrix_ : ndarray of shape (n_classes, n_classes)
         P(untrusted label | true class); rows are true classes, in ``classes_`` order. A class
         that no trusted row has is assumed to keep its label.
+    class_prior_ : ndarray of shape (n_classes,)
+        As for :class:`IRBL`.
     n_iter_ : int
         How many times the final model was fitted.
     final_estimator_ : classifier
@@ -72,16 +83,19 @@ class GLC(BiqualityClassifier):
         *,
         max_iter: int = 100,
         tol: float = 1e-4,
+        trusted_sample: str = "auto",
     ) -> None:
         super().__init__(estimator, random_state)
         self.max_iter = max_iter
         self.tol = tol
+        self.trusted_sample = trusted_sample
 
     def fit(self, X: Any, y: Any, sample_quality: Any = None, **params: Any) -> Self:
         """Fit to all labelled rows; ``sample_quality`` is 1 or True on the trusted ones."""
         self._check_settings()
         X, labels, rng = self._start(X, y, sample_quality, params)
         X, labels = take(X, labels.labelled), labels.on(labels.labelled)
+        labels, self.class_prior_ = as_if_random(self.trusted_sample, self._learner(), X, labels)
         if not labels.untrusted.any():
             return self._fit_without_noise(X, labels, rng)
 
@@ -104,15 +118,19 @@ class GLC(BiqualityClassifier):
         # EM needs a number, to give each of its refits the same seed.
         seed = rng if corrects_its_loss(self._learner()) else draw_seed(rng)
         start = partial(self._start_of_em, loss.X, loss.labels, f_U, seed)
-        return fit_corrected(self._learner(), loss, start, seed, Stopping(self.max_iter, self.tol))
+        stop = Stopping(1 if _takes_one_step(self._learner()) else self.max_iter, self.tol)
+        return fit_corrected(self._learner(), loss, start, seed, stop)
 
     def _start_of_em(self, X: Any, labels: Labels, f_U: Any, seed: Seed) -> Array:
         """The trusted-only model's probabilities, with f_U's for a class that it has not seen."""
         f_T = self._learn(X, labels, labels.trusted, generator(seed))
-        by_f_T = proba_by_class(f_T, X, labels.classes)
-        if not labels.unverified.any():
-            return by_f_T
-        return fill_unverified(by_f_T, proba_by_class(f_U, X, labels.classes), labels.unverified)
+        start, by_f_U = (proba_by_class(model, X, labels.classes) for model in (f_T, f_U))
+        trusted = labels.trusted
+        is_useful = link(by_f_U[trusted], labels.codes[trusted]) < _LEVEL
+        if _takes_one_step(self._learner()) and is_useful:  # about where many steps would lead
+            head = recalibration(by_f_U, labels)
+            start = (start + proba_by_class(head, by_f_U, labels.classes)) / 2
+        return fill_unverified(start, by_f_U, labels.unverified)
 
     def _fit_without_noise(self, X: Any, labels: Labels, rng: np.random.Generator) -> Self:
         self.transition_matrix_, self.n_iter_ = np.eye(len(labels.classes)), 1
@@ -121,9 +139,22 @@ class GLC(BiqualityClassifier):
 
     def _check_settings(self) -> None:
         require_proba(self._learner())
+        check_trusted_sample(self.trusted_sample)
         if not corrects_its_loss(self._learner()):
             require_weights(self._learner())
         check_positive(self, "max_iter", integer=True)
+
+
+def _takes_one_step(learner: Any) -> bool:
+    """A step of boosting takes as long as three or four plain fits, and cannot be made smaller."""
+    return grows_trees(learner) and not is_forest(learner)
+
+
+def recalibration(f_U: Array, labels: Labels) -> Any:
+    """A model of the trusted labels whose inputs are ``f_U``'s probabilities."""
+    rows = labels.trusted
+    y, weight = labels.of(rows), labels.relative_weight(rows)
+    return fit_clone(Logistic(), f_U[rows], y, generator(0), sample_weight=weight)
 
 
 def mean_by_class(on_trusted: Array, labels: Labels) -> Array:

@@ -13,6 +13,7 @@ from irbl_lib._utils.rows import take
 from irbl_lib._utils.typing import Array, Seed
 from irbl_lib._utils.wrapped import proba_by_class
 from irbl_lib.biquality._base import BiqualityClassifier
+from irbl_lib.biquality._by_class import as_if_random, check_trusted_sample
 from irbl_lib.biquality._calibration import CURVES, fit_calibrated
 
 
@@ -38,6 +39,12 @@ class IRBL(BiqualityClassifier):
         classes has fewer rows than that. A splitter is used as it is, whatever the counts.
     max_weight : float, optional
         A cap on the weights of untrusted rows. The paper has none.
+    trusted_sample : {"auto", "random", "by_class"}
+        How the trusted rows were drawn. Drawn by class, such as 30 of each, they do not show how
+        common the classes are. That is then estimated from the other rows, and enough of those
+        join the trusted ones, under their likely classes, to give them the table's shares.
+        ``"auto"`` finds out, at the cost of a few fits to at most 4,000 rows. ``"random"`` is the
+        paper's assumption.
 
     Attributes
     ----------
@@ -45,6 +52,8 @@ class IRBL(BiqualityClassifier):
         β for every training row. The final fit multiplies it by any ``sample_weight``.
     effective_sample_size_ : float
         ``(Σβ)² / Σβ²``: how many equally weighted rows the weighted ones are worth.
+    class_prior_ : ndarray of shape (n_classes,)
+        The classes' shares of the table: the trusted rows', unless those were drawn by class.
     trusted_estimator_, untrusted_estimator_
         ``f_T`` and ``f_U``, with ``predict_proba``; None if there are no untrusted labels.
     final_estimator_ : classifier
@@ -67,35 +76,40 @@ class IRBL(BiqualityClassifier):
         *,
         cv: Any = 5,
         max_weight: float | None = None,
+        trusted_sample: str = "auto",
     ) -> None:
         super().__init__(estimator, random_state)
         self.final_estimator = final_estimator
         self.calibration = calibration
         self.cv = cv
         self.max_weight = max_weight
+        self.trusted_sample = trusted_sample
 
     def fit(self, X: Any, y: Any, sample_quality: Any = None, **params: Any) -> Self:
         """Fit to all labelled rows; ``sample_quality`` is 1 or True on the trusted ones."""
         self._check_settings()
         X, labels, rng = self._start(X, y, sample_quality, params)
+        sample, self.class_prior_ = as_if_random(self.trusted_sample, self._learner(), X, labels)
         beta = labels.trusted.astype(float)
         self.trusted_estimator_ = self.untrusted_estimator_ = None
         if labels.untrusted.any():
-            beta[labels.untrusted] = self._untrusted_weights(X, labels, rng)
+            beta[labels.untrusted] = self._untrusted_weights(X, labels, sample, rng)
         self._fit_final(X, labels, labels.labelled, rng, sample_weight=beta.copy())
         self.sample_weight_ = beta
         self.effective_sample_size_ = _effective_size(beta * labels.weight)
         return self
 
-    def _untrusted_weights(self, X: Any, labels: Labels, rng: np.random.Generator) -> Array:
-        def learn(rows: Array) -> Any:
-            X_part, labels_part = take(X, rows), labels.on(rows)
+    def _untrusted_weights(
+        self, X: Any, labels: Labels, sample: Labels, rng: np.random.Generator
+    ) -> Array:
+        def learn(source: Labels, rows: Array) -> Any:
+            X_part, labels_part = take(X, rows), source.on(rows)
             return fit_calibrated(
                 self._learner(), X_part, labels_part, self.calibration, self.cv, rng
             )
 
-        self.untrusted_estimator_ = learn(labels.untrusted)
-        self.trusted_estimator_ = learn(labels.trusted)
+        self.untrusted_estimator_ = learn(labels, labels.untrusted)
+        self.trusted_estimator_ = learn(sample, sample.trusted)
         X_U = take(X, labels.untrusted)
         f_U = proba_by_class(self.untrusted_estimator_, X_U, labels.classes)
         f_T = proba_by_class(self.trusted_estimator_, X_U, labels.classes)
@@ -106,6 +120,7 @@ class IRBL(BiqualityClassifier):
 
     def _check_settings(self) -> None:
         require_proba(self._learner())
+        check_trusted_sample(self.trusted_sample)
         require_weights(self._final_learner())
         if self.calibration not in (*CURVES, None):
             raise ValueError(

@@ -16,6 +16,7 @@ from irbl_lib.learners import Logistic
 
 _MOST_CATEGORIES = 40  # of a column; the rarer ones are merged
 _LEAST_LEAF = 4  # rows; a smaller leaf would repeat single wrong labels
+_FAR = 100  # times the column's range
 _MOST_LEAVES = 5000  # of a tree, which bounds the memory
 
 
@@ -54,16 +55,21 @@ def default_encoder(X: Any) -> Any:
 
 
 class _Clip(TransformerMixin, BaseEstimator):
-    """Pulls in far outliers: both learners scale a column, and one spike would flatten the rest."""
+    """Pulls in far outliers: both learners scale a column, and one spike would flatten the rest.
+
+    A column far from 0, such as a timestamp, is moved there: trees work in single precision.
+    """
 
     def fit(self, X: np.ndarray, y: Any = None) -> Self:
         low, high = np.quantile(X, [0.01, 0.99], axis=0)
         margin = np.where(high > low, (high - low) / 2, np.inf)  # a rare indicator stays as it is
         self.low_, self.high_ = low - margin, high + margin
+        self.origin_ = np.where(np.abs(low) > _FAR * np.ptp(X, axis=0), low, 0)
         return self
 
     def transform(self, X: Any) -> Any:
-        return (X.toarray() if sparse.issparse(X) else X).clip(self.low_, self.high_)
+        dense = X.toarray() if sparse.issparse(X) else X
+        return dense.clip(self.low_, self.high_) - self.origin_
 
 
 def _is_category(name: Any, column: pd.Series) -> bool:

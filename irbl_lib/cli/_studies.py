@@ -6,7 +6,14 @@ from typing import Annotated
 import typer
 
 from irbl_lib.datasets import DataUnavailableError, at_hand
-from irbl_lib.experiments import STUDIES, GridError, NoDataError, Options, load_study
+from irbl_lib.experiments import (
+    STUDIES,
+    GridError,
+    NoDataError,
+    Options,
+    beside_published,
+    load_study,
+)
 
 Out = Annotated[Path, typer.Option(help="Results go to a folder of their own under this one.")]
 Datasets = Annotated[str | None, typer.Option(help="A,B,…; by default, those at hand.")]
@@ -32,7 +39,7 @@ def reproduce(
         typer.echo(f"{name}:", err=True)
         try:
             load_study(name).reproduce(out / name, options)
-            typer.echo(f"Wrote {out / name}")
+            typer.echo(f"{beside_published(name, out / name)}Wrote {out / name}")
         except (NoDataError, DataUnavailableError, ModuleNotFoundError) as error:
             if study != "all":
                 raise

@@ -1,7 +1,7 @@
 """The grid runner, and one module for each study."""
 
 from irbl_lib.experiments._options import NoDataError, Options, obtainable
-from irbl_lib.experiments._studies import STUDIES, load_study, study_grid
+from irbl_lib.experiments._studies import STUDIES, beside_published, load_study, study_grid
 from irbl_lib.experiments.grid._dataset import Dataset
 from irbl_lib.experiments.grid._protocol import (
     PAPER_SETS,
@@ -24,6 +24,7 @@ __all__ = [
     "NoDataError",
     "Options",
     "PaperFolds",
+    "beside_published",
     "load_study",
     "obtainable",
     "paper_methods",

@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-import irbl_lib
 from irbl_lib._utils.files import replacing
+from irbl_lib.experiments._edition import edition
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -82,7 +82,7 @@ def versions() -> dict[str, str]:
     packages = {
         name: version(name) for name in ("numpy", "scipy", "pandas", "scikit-learn", "numba")
     }
-    return {"irbl_lib": irbl_lib.__version__, "python": platform.python_version(), **packages}
+    return {"irbl_lib": edition(), "python": platform.python_version(), **packages}
 
 
 def frame_hash(*frames: pd.DataFrame | pd.Series) -> str:

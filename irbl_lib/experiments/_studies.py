@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from importlib import import_module
+from pathlib import Path
 from types import ModuleType
 
 from irbl_lib.experiments._options import Options
@@ -25,6 +26,11 @@ STUDIES = (
 def load_study(name: str) -> ModuleType:
     """Its module, which has ``reproduce(out, options)``. Most load Matplotlib, which is slow."""
     return import_module(f"irbl_lib.experiments.{name.replace('-', '_')}")
+
+
+def beside_published(name: str, folder: Path) -> str:
+    """A finished study's figures and the authors', as text. Empty if they published none."""
+    return import_module("irbl_lib.experiments._beside_published").text_of(name, folder)
 
 
 def study_grid(name: str, datasets: Sequence[str] | None = None, seeds: int | None = None) -> Grid:

@@ -46,7 +46,7 @@ def reproduce(out: Path, options: Options) -> None:
     names, seeds = choose_sets(options, UCI_SETS), options.seeds or 20
     cells = [("artificial", seed) for seed in range(_TARGETS_A_SEED * seeds)]
     cells += [(name, seed) for name in names for seed in range(seeds)]
-    runs = run_pieces([partial(run, *cell) for cell in cells], out, options)
+    runs = run_pieces([partial(run, *cell) for cell in cells], out, options, hashes(names))
     write_csv(runs, out / "runs.csv")
     write_table(worth(runs), out / "worth", f"Trusted rows needed to match {EM} with none.")
     write_figure(plots.trusted_curves(summary(runs).rename(NAMES)), out / "curves")

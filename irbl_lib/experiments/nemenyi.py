@@ -18,9 +18,13 @@ def scores(summary: pd.DataFrame, noise: str, methods: Sequence[str] | None = No
 
     By default, as in the paper, every method but ``clean`` and ``untrusted``.
     """
-    methods = methods or [m for m in summary["method"].unique() if m not in ("clean", "untrusted")]
+    methods = methods or _ranked(summary)
     means = summary[summary["noise"] == noise].groupby(["dataset", "method"])["mean"].mean()
     return means.unstack()[list(methods)].round(9)  # so that rounding errors break no tie
+
+
+def _ranked(runs: pd.DataFrame) -> list[str]:
+    return [name for name in runs["method"].unique() if name not in ("clean", "untrusted")]
 
 
 def rank(
@@ -35,14 +39,24 @@ def diagrams(results: Mapping[str, stats.NemenyiResult]) -> Figure:
     height = sum(1.5 + 0.15 * len(result.mean_ranks) for result in results.values())
     figure, axes = plots.new_figure(len(results), size=(7.5, height), squeeze=False)
     for ax, (noise, result) in zip(axes[:, 0], results.items(), strict=True):
-        plots.critical_difference(result, ax).set_title(noise.upper(), loc="left")
+        title = noise.upper() if noise.islower() else noise
+        plots.critical_difference(result, ax).set_title(title, loc="left", parse_math=False)
     return figure
 
 
-def write(runs: pd.DataFrame, out: str | Path) -> None:
-    """Write the diagrams and the mean ranks of any grid, under both scores."""
+def write(runs: pd.DataFrame, out: str | Path, names: Mapping[str, str] | None = None) -> None:
+    """Write the diagrams and the mean ranks of any grid, under both scores.
+
+    ``names`` says how methods, noises and data sets are to be shown, as for ``latex_table``.
+    """
+    shown = dict(names or {})
+    ranked = [shown.get(name, name) for name in _ranked(runs)]
+    if len(set(ranked)) < len(ranked):
+        raise ValueError(f"names gives two methods the same name: {ranked}.")
+    runs = runs[runs["method"].isin(_ranked(runs))].replace({"method": shown, "dataset": shown})
     for score, suffix in scores_of(runs).items():
-        results = rank(summarise(runs, score))
+        by_noise = rank(summarise(runs, score), ranked)
+        results = {shown.get(noise, noise): result for noise, result in by_noise.items()}
         caption = f"Mean ranks by {score}; {coverage(runs)}."
         ranks = pd.DataFrame({noise: result.mean_ranks for noise, result in results.items()})
         write_table(ranks.rename_axis("method"), Path(out) / f"ranks{suffix}", caption)

@@ -7,7 +7,7 @@ import pandas as pd
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
 
-from irbl_lib import GLC, IRBL, AutoBiquality, datasets
+from irbl_lib import IRBL, AutoBiquality, datasets
 from irbl_lib.experiments._methods import methods
 from irbl_lib.experiments._noises import real
 from irbl_lib.experiments._options import Options, choose_sets, run
@@ -33,12 +33,14 @@ def reproduce(out: Path, options: Options) -> None:
 def _grids(options: Options) -> dict[str, Grid]:
     """The paper's learner takes neither words nor many classes, and boosting takes no words."""
     sets = [real_dataset(name) for name in choose_sets(options, REAL_SETS)]
-    chosen = {**methods(), "glc": GLC(max_iter=10), "uncalibrated": IRBL(calibration=None)}
+    chosen = methods()
+    chosen["glc"].set_params(max_iter=10)
+    chosen["uncalibrated"] = IRBL(calibration=None, trusted_sample="random")
     learner, seeds = LogisticRegression(max_iter=1000), range(options.seeds or 5)
     untuned = Grid(sets, chosen, {"real": real}, learner, q=[0], seeds=seeds)
 
     main = {name: chosen[name] for name in ("trusted", "mixed", "irbl")}
-    main |= {"glc": GLC(), "auto": AutoBiquality(random_state=0)}
+    main |= {"glc": methods()["glc"], "auto": AutoBiquality(random_state=0)}
     tuned = replace(untuned, methods=main, p=SHARES, seeds=range(options.seeds or 1))
     grids = {"": untuned}
     for name in "logistic", "forest":

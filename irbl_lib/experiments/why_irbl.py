@@ -5,14 +5,14 @@ from typing import Any
 
 from sklearn.base import clone
 
-from irbl_lib import IRBL, SGDLogistic, TrustedOnly
+from irbl_lib import IRBL, TrustedOnly
 from irbl_lib._utils.typing import Array
 from irbl_lib.experiments import _noises
 from irbl_lib.experiments._methods import methods
 from irbl_lib.experiments._options import Options, choose_sets, run
 from irbl_lib.experiments.compare import write_intervals
 from irbl_lib.experiments.grid._dataset import Dataset
-from irbl_lib.experiments.grid._protocol import SMALL_SETS, Grid, PaperFolds
+from irbl_lib.experiments.grid._protocol import SMALL_SETS, Grid, paper_learner, paper_methods
 from irbl_lib.experiments.learners._rivals import _Distilled
 from irbl_lib.learners import Logistic
 from irbl_lib.noise import ncar
@@ -31,12 +31,12 @@ class _Teacher(IRBL):
 
 
 def _variants() -> dict[str, Any]:
-    paper = IRBL(cv=PaperFolds())
+    paper = paper_methods()["irbl"]
     return {
         "trusted": TrustedOnly(),
         "irbl": paper,
-        "f_T alone": _Teacher(cv=PaperFolds()),
-        "distilled": _Distilled(cv=PaperFolds()),
+        "f_T alone": _Teacher(**paper.get_params()),
+        "distilled": _Distilled(**paper.get_params()),
         "uncalibrated": clone(paper).set_params(calibration=None),
         "sigmoid": clone(paper).set_params(calibration="sigmoid"),
         "cap 2": clone(paper).set_params(max_weight=2),
@@ -54,7 +54,7 @@ def _grids(options: Options) -> dict[str, Grid]:
     sets = [Dataset.load(name) for name in choose_sets(options, SMALL_SETS)]
     seeds, grids = range(options.seeds or 5), {}
     others: dict[str, Any] = {"drift": _noises.drift, "missing": _noises.missing}
-    for name, learner in {"sgd": SGDLogistic(), "logistic": Logistic(tol=1e-4)}.items():
+    for name, learner in {"sgd": paper_learner(), "logistic": Logistic(tol=1e-4)}.items():
         grids[f"ablation-{name}"] = Grid(
             sets, _variants(), {"ncar": ncar}, learner, (0.02, 0.1), QUALITIES, seeds
         )

@@ -12,7 +12,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from irbl_lib._utils.checks import check_positive
 from irbl_lib._utils.typing import Array, Seed
 
-DIVERGED = "SGD diverged. Standardise the columns, or lower learning_rate or the sample weights."
+DIVERGED = "SGD diverged. Lower learning_rate or the sample weights, or rescale the input."
 
 
 class Learner(ClassifierMixin, BaseEstimator):
@@ -73,6 +73,7 @@ class SGDLearner(Learner):
         weight_decay: float = 1e-6,
         epochs: int = 20,
         batch_size: int = 24,
+        standardise: bool = True,
         random_state: Seed = None,
     ) -> None:
         self.loss = loss
@@ -80,6 +81,7 @@ class SGDLearner(Learner):
         self.weight_decay = weight_decay
         self.epochs = epochs
         self.batch_size = batch_size
+        self.standardise = standardise
         self.random_state = random_state
 
     def _check_settings(self, label_likelihood: ArrayLike | None) -> None:

@@ -13,6 +13,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from irbl_lib._utils.checks import check_positive
 from irbl_lib._utils.typing import Array
 from irbl_lib.learners._base import Learner
+from irbl_lib.learners._standardising import centred
 
 
 class Logistic(Learner):
@@ -83,16 +84,8 @@ class Logistic(Learner):
 
     def _standardised(self, X: Any, share: Array) -> tuple[Any, Array, Array]:
         """X, centred if it is dense, with each column's weighted mean and deviation."""
-        mean = share @ X
-        if sparse.issparse(X):
-            X = X.astype(float)
-            variance = share @ X.multiply(X) - mean**2
-            rounding = 1e-12 * mean**2
-        else:
-            X = X - mean
-            variance = np.einsum("i,ij,ij->j", share, X, X)
-            rounding = (1e-11 * mean) ** 2
-        return X, mean, np.sqrt(np.where(variance > rounding, variance, 1))
+        X, mean, deviation = centred(X, share)
+        return X, mean, np.where(np.isfinite(deviation), deviation, 1)
 
     def _minimise(
         self, start: Array, X: Any, offset: Array, scale: Array, weight: Array, likelihood: Array

@@ -11,6 +11,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from irbl_lib._utils.random import generator
 from irbl_lib._utils.typing import Array
 from irbl_lib.learners._base import DIVERGED, SGDLearner
+from irbl_lib.learners._standardising import centred
 
 
 class SGDLogistic(SGDLearner):
@@ -20,8 +21,7 @@ class SGDLogistic(SGDLearner):
     difference is trained: the log loss moves both outputs, which doubles its step, and the
     unhinged loss moves one. Given the same ``random_state``, the twins reach the same weights.
 
-    The defaults are the paper's. They expect standardised columns, and are far from converged
-    on a few dozen rows.
+    The settings of SGD are the paper's, and are far from converged on a few dozen rows.
 
     Parameters
     ----------
@@ -31,12 +31,16 @@ class SGDLogistic(SGDLearner):
         As in ``torch.optim.SGD``. The bias decays too.
     epochs, batch_size : int
         Rows are shuffled in every epoch, and the last, short batch is kept.
+    standardise : bool
+        Whether each fit first standardises its columns, so that their units do not matter. The
+        paper standardises a whole table once, and then fits with ``standardise=False``.
     random_state : int, generator or None
         Decides the starting weights and the order of the rows.
 
     Attributes
     ----------
     coef_ : ndarray of shape (1, n_features)
+        In the units of ``X``.
     intercept_ : ndarray of shape (1,)
     classes_ : ndarray of shape (2,)
 
@@ -61,8 +65,9 @@ class SGDLogistic(SGDLearner):
         """
         from irbl_lib.learners._kernel import descend
 
-        # A NaN or an infinity in X shows in the result, which is cheaper to search.
-        X, labels = validate_data(self, X, y, dtype=np.float32, order="C", ensure_all_finite=False)
+        # Unless X is standardised, a NaN or an infinity shows in the result: a cheaper search.
+        dtype = np.float64 if self.standardise else np.float32
+        X, labels = validate_data(self, X, y, dtype=dtype, ensure_all_finite=self.standardise)
         weight, likelihood = self._targets(labels, sample_weight, label_likelihood)
         self._check_settings(label_likelihood)
         if len(self.classes_) > 2:
@@ -74,7 +79,10 @@ class SGDLogistic(SGDLearner):
         layer = self._initial_layer(rng)
         targets = np.empty((len(X), 2), dtype=np.float32)  # side by side: one memory access a row
         targets[:, 0], targets[:, 1] = likelihood[1], weight
-        rows = X.view()
+        if self.standardise:
+            X, mean, deviation = centred(X, weight / weight.sum())
+            X /= deviation
+        rows = np.ascontiguousarray(X, dtype=np.float32).view()
         rows.flags.writeable = False  # so that read-only input needs no second compilation
         self._path = descend(
             rows,
@@ -89,6 +97,9 @@ class SGDLogistic(SGDLearner):
         if not np.isfinite(self._path).all():
             assert_all_finite(X, input_name="X")
             raise ValueError(DIVERGED)
+        if self.standardise:
+            slopes = self._path[:, :-1] / deviation
+            self._path = np.column_stack([slopes, self._path[:, -1] - slopes @ mean])
         self.coef_, self.intercept_ = self._path[-1:, :-1], self._path[-1:, -1]
         return self
 

@@ -28,7 +28,7 @@ from irbl_lib.experiments._noises import class_conditional, unrelated
 from irbl_lib.experiments._options import Options, choose_sets
 from irbl_lib.experiments._output import read_manifest, write_csv, write_manifest
 from irbl_lib.experiments.grid._dataset import TEST_SHARE, Dataset
-from irbl_lib.experiments.grid._protocol import SMALL_SETS, Grid, PaperFolds, paper_noises
+from irbl_lib.experiments.grid._protocol import SMALL_SETS, Grid, paper_methods, paper_noises
 from irbl_lib.learners import Logistic
 from irbl_lib.stats import half_width
 
@@ -76,7 +76,7 @@ def grids(sets: list[str], seeds: range) -> dict[str, Grid]:
         parts["main"] = main = replace(
             common,
             datasets=binary,
-            methods=rivals | {"tuned": Tuned(), "isotonic": IRBL(cv=PaperFolds())},
+            methods=rivals | {"tuned": Tuned(), "isotonic": paper_methods()["irbl"]},
             noises=paper_noises() | {"cccn": class_conditional},
             q=(0, 0.3, 0.6, 0.9),
         )

@@ -26,7 +26,7 @@ from irbl_lib.experiments.grid._runner import run_grid
 from irbl_lib.noise import nnar
 
 _SAMPLED_STEPS = 500
-_PAPER = SGDLogistic()
+_PAPER = SGDLogistic(standardise=False)
 
 
 def run(out: Path, options: Options) -> None:
@@ -60,7 +60,9 @@ def _time_learners(name: str) -> dict[str, Any]:
         "dataset": name,
         "rows": len(part.y),
         "columns": part.X.shape[1],
-        "SGDLogistic": cpu_seconds(partial(SGDLogistic(random_state=0).fit, part.X, part.y)),
+        "SGDLogistic": cpu_seconds(
+            partial(SGDLogistic(standardise=False, random_state=0).fit, part.X, part.y)
+        ),
         "SGDClassifier": cpu_seconds(partial(rival.fit, part.X, part.y)),
         "PyTorch": cpu_seconds(partial(_pytorch_epoch, *sample)) * epochs_of_sample,
     }

@@ -12,7 +12,7 @@ from sklearn.tree import DecisionTreeClassifier
 from irbl_lib import GLC, IRBL, AutoBiquality, Mixed, TrustedOnly, noise
 from irbl_lib._utils.probabilities import fill_unverified, likeliest_matrix
 from irbl_lib.biquality import BiqualityWarning
-from irbl_lib.biquality._auto_evidence import distrust, link
+from irbl_lib.biquality._evidence import distrust, link
 from oracles import logistic
 
 PUBLIC = {
@@ -24,6 +24,11 @@ PUBLIC = {
 }
 
 
+def before_the_curve(auto, X):
+    (only,) = auto.final_estimator_.models
+    return only.predict_proba(X)
+
+
 @pytest.mark.parametrize("name", PUBLIC)
 @pytest.mark.parametrize("base", [None, LogisticRegression()])
 def test_a_candidate_is_the_public_estimator_in_each_fold_and_at_last(name, base, biquality_data):
@@ -31,7 +36,7 @@ def test_a_candidate_is_the_public_estimator_in_each_fold_and_at_last(name, base
     auto = AutoBiquality(base, 0, candidates=[name]).fit(X, y, trusted)
     public = PUBLIC[name].set_params(estimator=base)
     expected = public.fit(X, y, trusted).predict_proba(X)
-    np.testing.assert_allclose(auto.predict_proba(X), expected, atol=1e-6)
+    np.testing.assert_allclose(before_the_curve(auto, X), expected, atol=1e-6)
     for k in range(3):
         test = np.flatnonzero(trusted)[auto.folds_ == k]
         public.fit(*(np.delete(each, test, axis=0) for each in (X, y, trusted)))
@@ -51,10 +56,10 @@ def test_the_scores_and_weights_are_the_documented_ones(biquality_data):
     expected[expected < expected.max() / 20] = 0
     np.testing.assert_allclose(auto.weights_, expected / expected.sum())
     alone = [
-        weight * AutoBiquality(candidates=[name]).fit(X, y, trusted).predict_proba(X)
+        weight * before_the_curve(AutoBiquality(candidates=[name]).fit(X, y, trusted), X)
         for name, weight in auto.weights_.items()
     ]
-    np.testing.assert_allclose(auto.predict_proba(X), sum(alone))
+    np.testing.assert_allclose(auto.predict_proba(X), auto.final_estimator_.curve(sum(alone)))
 
 
 def test_the_held_out_blend_is_weighted_on_the_other_folds(biquality_data):
@@ -283,7 +288,7 @@ def test_a_lighter_candidate_is_the_model_with_a_stronger_penalty(name, C, biqua
     trusted = np.arange(600) > 0  # so that the matrix hardly matters
     light = AutoBiquality(LogisticRegression(), candidates=[name]).fit(X, y, trusted)
     expected = logistic(C=C).fit(X, y).predict_proba(X)
-    np.testing.assert_allclose(light.predict_proba(X), expected, atol=0.01)
+    np.testing.assert_allclose(before_the_curve(light, X), expected, atol=0.01)
 
 
 def test_anchored_finds_the_true_slope_where_glcs_matrix_is_biased_by_overlap():
@@ -292,7 +297,7 @@ def test_anchored_finds_the_true_slope_where_glcs_matrix_is_biased_by_overlap():
     truth = (rng.random(40_000) < expit(2 * X[:, 0])).astype(int)
     y = np.where(trusted, truth, noise.cccn(truth, (0.1, 0.3), rng))
     anchored, glc = (
-        logit(AutoBiquality(candidates=[name]).fit(X, y, trusted).predict_proba([[1]])[0, 1])
+        logit(before_the_curve(AutoBiquality(candidates=[name]).fit(X, y, trusted), [[1]])[0, 1])
         for name in ("anchored", "glc")
     )
     assert abs(anchored - 2) < 0.3 < abs(glc - 2)

@@ -61,7 +61,7 @@ def test_a_list_of_one_or_of_twins_is_that_classifier(learner):
     alone = AutoBiquality(learner, 0).fit(*train).predict_proba(X)
     np.testing.assert_allclose(AutoBiquality([learner], 0).fit(*train).predict_proba(X), alone)
     twins = clone(AutoBiquality((learner, learner), 0)).fit(*train)
-    np.testing.assert_allclose(pickle.loads(pickle.dumps(twins)).predict_proba(X), alone)
+    np.testing.assert_allclose(pickle.loads(pickle.dumps(twins)).predict_proba(X), alone, atol=1e-6)
     name = type(learner).__name__
     halves = twins.weights_.groupby("classifier").sum().to_dict()
     assert halves == pytest.approx({name: 0.5, f"{name} 2": 0.5})

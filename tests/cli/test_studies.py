@@ -1,12 +1,14 @@
+import re
 import subprocess
 import sys
+from pathlib import Path
 
 import pandas as pd
 import pytest
 from typer.testing import CliRunner
 
 from irbl_lib.cli import _studies, app
-from irbl_lib.experiments import read_runs
+from irbl_lib.experiments import nemenyi, read_runs, table2
 
 
 @pytest.fixture
@@ -62,3 +64,26 @@ def test_a_mistake_gets_a_message_and_no_traceback(tmp_path, arguments, message)
     assert done.returncode != 0
     assert message in done.stderr
     assert "Traceback" not in done.stderr
+
+
+def test_the_authors_figures_are_printed_beside_ours(tmp_path, monkeypatch):
+    monkeypatch.setattr(_studies, "STUDIES", ("table1", "table2", "nemenyi"))
+    monkeypatch.setattr(table2.datasets, "at_hand", lambda name: name != "irbl-results")
+    said = reproduce("all", "--out", tmp_path, "--datasets", "breast,diabetes", "--seeds", 1).stdout
+    ours = pd.read_csv(tmp_path / "table2/table2.csv", index_col=["noise", "p", "method"])
+    assert f"{ours.loc[('ncar', 0.02, 'irbl'), 'mean']:.2f} (83.46)" in said
+    assert "their Table 2, on twenty sets" in said
+    assert "768 (768)" in said
+    assert re.search(r"IRBL +\d\.\d\d \(1\.70\) +\d\.\d\d \(1\.45\)", said)
+
+
+def test_the_ranks_take_display_names(tmp_path):
+    runs = read_runs(Path(__file__).parents[2] / "notebooks/results/table2").query("seed == 0")
+    nemenyi.write(runs, tmp_path, names={"glc": "Mine $1", "ncar": "Even noise", "clean": "Ideal"})
+    ranks = pd.read_csv(tmp_path / "ranks.csv", index_col="method")
+    expected = nemenyi.rank(table2.summarise(runs, table2.BEST))["ncar"].mean_ranks
+    assert ranks["Even noise"].to_dict() == pytest.approx(
+        expected.rename({"glc": "Mine $1"}).to_dict()
+    )
+    with pytest.raises(ValueError, match="two methods the same name"):
+        nemenyi.write(runs, tmp_path, names={"glc": "irbl"})

@@ -15,11 +15,16 @@ from irbl_lib.experiments import (
     why_irbl,
 )
 from irbl_lib.experiments._output import read_manifest
+from irbl_lib.experiments.grid._stale import stale_parts
 
 RESULTS = Path(__file__).parents[2] / "notebooks/results"
 
 
 def assert_as_stored(fresh, folder):
+    """But for the methods that the library has since declared to compute otherwise."""
+    manifest = read_manifest(folder)
+    stale = stale_parts(manifest["versions"]["irbl_lib"], manifest["settings"]["parts"])
+    fresh = fresh[~("method " + fresh["method"]).isin(stale)]
     both = fresh.merge(read_runs(folder), on=list(fresh.columns[:7]))
     assert len(both) == len(fresh)
     gap = (both["accuracy_x"] - both["accuracy_y"]).groupby(both["method"]).mean()

@@ -74,7 +74,7 @@ def test_an_interrupted_study_goes_on_and_may_run_on_a_cluster(tmp_path, monkeyp
     options, run, seen = Options(datasets=("balance_scale",), seeds=1), _pieces._run, []
 
     def stop_at_the_third(piece, data):
-        seen.append(piece.args)
+        seen.append(piece[1].args)
         if len(seen) == 3:
             raise KeyboardInterrupt
         return run(piece, data)

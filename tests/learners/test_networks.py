@@ -1,11 +1,16 @@
 """Networks as people write them, alone and inside the methods."""
 
+import re
+from pathlib import Path
+
 import numpy as np
 import pytest
+from sklearn.base import clone
 
 from irbl_lib import GLC, IRBL, RLL, TorchClassifier, noise
 
-nn = pytest.importorskip("torch").nn
+torch = pytest.importorskip("torch")
+nn = torch.nn
 
 
 def images():
@@ -56,3 +61,46 @@ def test_batch_normalisation_gets_no_batch_of_one_row_and_every_row_is_used():
 def test_images_with_no_module_are_refused_by_their_shape():
     with pytest.raises(ValueError, match=r"shape \(1, 8, 8\) need a module"):
         TorchClassifier().fit(*images()[:2])
+
+
+def test_the_optimiser_and_its_settings_are_pytorchs():
+    X, y, _ = tokens()
+    start = nn.Linear(6, 2)
+    model = TorchClassifier(start, epochs=3, batch_size=300, standardise=False, optimizer__eps=0.1)
+    model = clone(model.set_params(optimizer=torch.optim.Adam, optimizer__lr=0.2)).fit(X, y)
+    adam = torch.optim.Adam(start.parameters(), lr=0.2, eps=0.1, weight_decay=1e-6)
+    for _ in range(3):
+        adam.zero_grad()
+        nn.functional.cross_entropy(start(torch.tensor(X).float()), torch.tensor(y)).backward()
+        adam.step()
+    torch.testing.assert_close(model.module_.weight, start.weight, atol=1e-4, rtol=0)
+
+
+def test_a_misspelt_setting_is_named():
+    with pytest.raises(TypeError, match="no setting 'lr'"):
+        clone(TorchClassifier(lr=0.1)).fit(*tokens()[:2])
+
+
+def test_the_module_and_each_batch_go_to_the_device():
+    """PyTorch's device "meta" is on every machine. It holds no values, so the fit cannot end."""
+    module, seen = nn.Linear(6, 2), []
+    module.register_forward_pre_hook(lambda own, rows: seen.append((own.weight, rows[0])))
+    with pytest.raises(NotImplementedError, match="meta"):
+        TorchClassifier(module, device="meta").fit(*tokens()[:2])
+    assert {each.device.type for pair in seen for each in pair} == {"meta"}
+
+
+def test_the_recipe_for_a_loop_of_ones_own_mends_the_labels():
+    page = (Path(__file__).parents[2] / "book/api/learners.md").read_text("utf-8")
+    (recipe,) = re.findall(r"```python\n(.*?)```", page, re.S)
+    X, truth, module = images()
+    trusted = np.arange(300) < 100
+    y = np.where(trusted, truth, noise.cccn(truth, (0.1, 0.95), 1))
+    scores = []
+    for code in recipe, recipe.replace("weight * losses", "losses"):
+        names = {"X": X, "y": y, "trusted": trusted, "make_network": module}
+        with torch.random.fork_rng():
+            torch.manual_seed(0)
+            exec(code, names)
+        scores.append(np.mean(names["network"](torch.tensor(X).float()).argmax(1).numpy() == truth))
+    assert scores[0] > 0.95 > scores[1]

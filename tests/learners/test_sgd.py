@@ -30,6 +30,9 @@ def test_the_twins_reach_the_same_weights(loss, weighted, width, settings):
         per_row["label_likelihood"] = np.array([[0.9, 0.1], [0.4, 0.6]]).T[y]
         per_row["label_likelihood"][:30] = np.eye(2)[y[:30]]
     settings = {"loss": loss.replace("glc", "log"), "random_state": 3, **settings}
+    twins = [kind(**settings).fit(X, y, **per_row) for kind in (SGDLogistic, TorchClassifier)]
+    np.testing.assert_allclose(*(each.decision_function(X) for each in twins), atol=1e-3)
+    settings["standardise"] = False
     compiled = SGDLogistic(**settings).fit(X, y, **per_row)
     reference = TorchClassifier(**settings).fit(X, y, **per_row)
     weight, bias = (part.detach().numpy() for part in reference.module_.parameters())
@@ -43,7 +46,9 @@ def test_the_twins_reach_the_same_weights(loss, weighted, width, settings):
 def test_one_step_is_pytorchs_weighted_cross_entropy():
     X, y, rng = sample(n=20)
     weight, start = rng.exponential(size=20), torch.nn.Linear(7, 2)
-    ours = TorchClassifier(start, epochs=1, learning_rate=0.5, weight_decay=0).fit(X, y, weight)
+    ours = TorchClassifier(
+        start, epochs=1, learning_rate=0.5, weight_decay=0, standardise=False
+    ).fit(X, y, weight)
     logits = start(torch.tensor(X).float())
     losses = torch.nn.functional.cross_entropy(logits, torch.tensor(y), reduction="none")
     (torch.tensor(weight) * losses).mean().backward()
@@ -53,7 +58,9 @@ def test_one_step_is_pytorchs_weighted_cross_entropy():
 def test_the_unhinged_loss_walks_along_the_signed_mean():
     X, y, _ = sample(n=24)
     one, two = (
-        SGDLogistic(loss="unhinged", epochs=n, weight_decay=0, random_state=0).fit(X, y).coef_[0]
+        SGDLogistic(loss="unhinged", epochs=n, weight_decay=0, standardise=False, random_state=0)
+        .fit(X, y)
+        .coef_[0]
         for n in (1, 2)
     )
     np.testing.assert_allclose(two - one, 0.005 * (2 * y - 1) @ X / 24, atol=1e-6)
@@ -61,7 +68,11 @@ def test_the_unhinged_loss_walks_along_the_signed_mean():
 
 def test_the_start_has_the_spread_of_pytorchs():
     X, y, _ = sample(n=10, d=4000)
-    ours = SGDLogistic(learning_rate=1e-12, epochs=1, random_state=0).fit(X, y).coef_
+    ours = (
+        SGDLogistic(learning_rate=1e-12, standardise=False, epochs=1, random_state=0)
+        .fit(X, y)
+        .coef_
+    )
     with torch.random.fork_rng():
         torch.manual_seed(0)
         weight = torch.nn.Linear(4000, 2).weight.detach().numpy()

@@ -12,15 +12,20 @@ import pytest
 import sklearn
 
 from irbl_lib import IRBL, TrustedOnly
-from irbl_lib.experiments import read_runs, run_grid
-from irbl_lib.experiments.grid import _runner, _stale, _trial
+from irbl_lib.experiments import _output, read_runs, run_grid
+from irbl_lib.experiments.grid import _comparison, _runner, _stale, _trial
 from irbl_lib.experiments.grid._fingerprint import describe
 
 HERE = Path(__file__).parent
 GRIDS = run_path(str(HERE / "grids.py"))["GRIDS"]
 FOLDERS = sorted(path.parent for path in HERE.glob("*/*/runs.csv"))
-# With other packages than the release's, the runner says so.
-pytestmark = pytest.mark.filterwarnings("ignore:.*this run has")
+
+
+@pytest.fixture(autouse=True)
+def with_the_releases_packages(monkeypatch):
+    """Under others, the runner would rightly refuse to go on."""
+    theirs, ours = _output.read_manifest(FOLDERS[0])["versions"], _output.versions()["irbl_lib"]
+    monkeypatch.setattr(_output, "versions", lambda: theirs | {"irbl_lib": ours})
 
 
 @pytest.fixture(params=[True, False], ids=["checkpoint", "no checkpoint"])
@@ -53,7 +58,8 @@ def current(folder):
     """The stored fits that no later version has declared stale."""
     grid, runs = GRIDS[folder.name], pd.read_csv(folder / "runs.csv")
     parts = _runner._parts(grid, _runner._methods(grid), {})
-    stale = _stale.stale_parts(folder.parent.name, {k: describe(v) for k, v in parts.items()})
+    stored = _output.read_manifest(folder)["settings"]["parts"]
+    stale = _comparison.stale(stored, parts, folder.parent.name)
     return runs[~("method " + runs["method"]).isin(stale)]
 
 
@@ -100,7 +106,8 @@ def test_a_new_parameter_orphans_nothing_until_it_is_used(copy, fitted, monkeypa
     monkeypatch.setattr(IRBL, "_get_param_names", classmethod(lambda cls: names))
     monkeypatch.setattr(IRBL, "__init__", init)
     out, cv = copy(HERE / "0.1.0/paper"), GRIDS["paper"].methods["irbl"].cv
-    run_grid(replace(GRIDS["paper"], methods={"irbl": IRBL(cv=cv)}), out, progress=False)
+    as_before = IRBL(cv=cv, trusted_sample="random")
+    run_grid(replace(GRIDS["paper"], methods={"irbl": as_before}), out, progress=False)
     assert fitted == set()
     with pytest.raises(ValueError, match="another method irbl"):
         run_grid(replace(GRIDS["paper"], methods={"irbl": IRBL(cv=cv, tol=1)}), out)
@@ -124,3 +131,22 @@ def test_stale_fits_are_not_borrowed(tmp_path, fitted, monkeypatch):
     monkeypatch.setattr(_stale, "CHANGES", [_stale.Change("0.2.0", r"RLL\(", "mended")])
     run_grid(GRIDS["paper"], tmp_path, progress=False, reuse=HERE / "0.1.0/paper")
     assert (0.3, "rll") in fitted
+
+
+@pytest.mark.parametrize(
+    ("name", "stale"), [("paper", set()), ("own", set()), ("logistic", {"irbl", "glc", "auto"})]
+)
+def test_of_the_last_release_only_the_changed_defaults_are_stale(name, stale):
+    folder = HERE / "0.3.0" / name
+    assert set(read_runs(folder)["method"]) - set(current(folder)["method"]) == stale
+
+
+def test_own_code_that_calls_a_changed_default_is_stale():
+    class Inside(TrustedOnly):
+        def fit(self, X, y, sample_quality=None):
+            return IRBL().fit(X, y, sample_quality)
+
+    parts = {"method mine": Inside()}
+    stored = {"method mine": describe(Inside())}
+    assert list(_comparison.stale(stored, parts, "0.3.0")) == ["method mine"]
+    assert not _comparison.stale(stored, parts, "0.4.0")

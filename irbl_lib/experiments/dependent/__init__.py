@@ -62,7 +62,8 @@ def reproduce(out: Path, options: Options) -> None:
         for noise in noises_of(name)
         for seed in range(options.seeds or (_SEEDS_IF_SMALL if size(name) <= _SMALL else 1))
     ]
-    runs = run_pieces(pieces, out, options)
+    data = {name: digest(name) for name in names}
+    runs = run_pieces(pieces, out, options, data)
     write_csv(runs, out / "runs.csv")
     simulated = runs[runs["noise"] != "real"]  # of the real sets, some methods take only a few
     for measure in "accuracy", "rate_error":
@@ -71,7 +72,7 @@ def reproduce(out: Path, options: Options) -> None:
             means.rename(columns=TITLES), out / measure, f"Mean {measure} over data sets.", digits=3
         )
     settings = {"datasets": names, "seeds": options.seeds, "most_rows": MOST_ROWS}
-    write_manifest(out, settings, {name: digest(name) for name in names})
+    write_manifest(out, settings, data)
 
 
 def trial(name: str, noise: str, seed: int) -> pd.DataFrame:

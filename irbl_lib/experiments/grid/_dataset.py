@@ -66,6 +66,12 @@ class Dataset:
     def is_numeric(self) -> bool:
         return isinstance(self.X, np.ndarray) and self.X.dtype == np.float32
 
+    @property
+    def columns(self) -> list[str]:
+        """The names and types by which a learner may pick columns, if it gets a data frame."""
+        is_table = isinstance(self.X, pd.DataFrame)
+        return [f"{name}: {kind}" for name, kind in self.X.dtypes.items()] if is_table else []
+
     def __repr__(self) -> str:
         return f"<Dataset {self.name!r}, {len(self.y)} rows>"
 

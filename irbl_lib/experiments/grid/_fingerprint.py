@@ -9,9 +9,11 @@ import hashlib
 import inspect
 import logging
 import re
+import sys
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
+from importlib.metadata import version
 from types import CodeType
 from typing import Any
 
@@ -20,8 +22,18 @@ import numpy as np
 
 from irbl_lib.experiments.grid import _own_code
 from irbl_lib.experiments.grid._dataset import Dataset
-from irbl_lib.experiments.grid._owner import is_definition, is_from_library
+from irbl_lib.experiments.grid._owner import (
+    is_definition,
+    is_from_library,
+    is_own_definition,
+    module_of,
+    package_of,
+)
+from irbl_lib.experiments.grid._stale import unnamed_settings
+from irbl_lib.learners import TorchClassifier
 
+CODE_HASH = re.compile(r"#[0-9a-f]+")  # in a description
+_IN_EVERY_MANIFEST = ("irbl_lib", "numpy", "scipy", "pandas", "sklearn", "numba")
 _DIGITS = 12  # of a hash: enough to tell edits apart, and few enough for a message
 
 
@@ -30,15 +42,44 @@ def describe(thing: Any) -> str:
     return _Describer().describe(thing)
 
 
+def has_own_code(description: str) -> bool:
+    return CODE_HASH.search(description) is not None
+
+
+def reached(thing: Any) -> list[Any]:
+    """The classes, functions and modules that it is made of, or that its own code names."""
+    describer = _Describer()
+    describer.describe(thing)
+    return describer.met
+
+
+def packages(thing: Any) -> dict[str, str]:
+    """The version of each installed package that it reaches."""
+    met = reached(thing)
+    names = {
+        package_of(each.__name__ if inspect.ismodule(each) else module_of(each)) for each in met
+    }
+    found = {name: getattr(sys.modules.get(name), "__version__", None) for name in sorted(names)}
+    if any(each is TorchClassifier for each in met):  # it imports PyTorch only when it is fitted
+        found["torch"] = version("torch")
+    return {
+        name: str(number)
+        for name, number in found.items()
+        if number and name not in _IN_EVERY_MANIFEST and name not in sys.stdlib_module_names
+    }
+
+
 def fits(stored: str, thing: Any, *, follows_helpers: bool = True) -> bool:
     """Whether a stored description is of this thing.
 
     Another version may have written it, which lacked a parameter that is now at its default. So it
     must name every setting that is not a default, and no setting that the thing does not have.
+    Nor could it name a newer setting that only keeps what that version did.
     Version 0.2.0 and earlier did not follow helpers into other modules.
     """
     describer = _Describer(follows_helpers)
     least = _words(replace(describer, names_defaults=False).describe(thing))
+    least = [word for word in least if word not in unnamed_settings(stored)]
     most = _words(describer.describe(thing))
     # scikit-learn gives a parameter this value before it drops it.
     said = [word for word in _words(stored) if not word.endswith("='deprecated'")]
@@ -63,6 +104,7 @@ class _Describer:
     inside: tuple[int, ...] = ()  # what is being described already, since a thing may hold itself
     # Shared by all that one outermost definition reaches, so that each helper is read only once.
     helpers_seen: set[int] | None = None
+    met: list[Any] = field(default_factory=list)  # shared by all parts of one description
 
     def describe(self, thing: Any) -> str:
         if isinstance(thing, np.generic):
@@ -98,8 +140,12 @@ class _Describer:
         return self._other_object(thing)
 
     def _definition(self, definition: Any) -> str:
+        self.met.append(definition)
         if is_from_library(definition):
             return definition.__name__
+        if inspect.isfunction(definition) and is_own_definition(definition):
+            used = _own_code.globals_used(definition).values()
+            self.met.extend(each for each in used if is_definition(each) or inspect.ismodule(each))
         code = self.describe(_own_code.ingredients(definition))
         if self.follows_helpers:
             code += self._helpers(definition)

@@ -31,7 +31,7 @@ def ingredients(definition: Any) -> list[Any]:
     # defined beside this one. Those from elsewhere are left to `helpers`.
     own_globals = {
         name: value
-        for name, value in _globals_used(definition).items()
+        for name, value in globals_used(definition).items()
         if not is_definition(value) or _is_beside(value, definition)
     }
     defaults = [definition.__defaults__, definition.__kwdefaults__]
@@ -47,7 +47,7 @@ def helpers(definition: Any) -> dict[str, Any]:
         # Such as a function under lru_cache, or one that Numba compiles.
         wrapped = getattr(definition, "__wrapped__", None)
         return {"wrapped": wrapped} if is_own_definition(wrapped) else {}
-    used = _globals_used(definition)
+    used = globals_used(definition)
     found = {
         name: value
         for name, value in used.items()
@@ -87,7 +87,7 @@ def _closure(function: FunctionType) -> list[Any]:
     return values
 
 
-def _globals_used(function: FunctionType) -> dict[str, Any]:
+def globals_used(function: FunctionType) -> dict[str, Any]:
     values = {name: function.__globals__.get(name) for name in _names(function.__code__)}
     return {name: value for name, value in values.items() if value is not None}
 

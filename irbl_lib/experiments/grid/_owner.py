@@ -20,12 +20,12 @@ def is_definition(thing: Any) -> bool:
 
 
 def is_from_library(definition: Any) -> bool:
-    module = _module_of(definition)
-    return _package_of(module) in _LIBRARIES or module == _BENCHMARK_RIVALS
+    module = module_of(definition)
+    return package_of(module) in _LIBRARIES or module == _BENCHMARK_RIVALS
 
 
 def is_own_definition(thing: Any) -> bool:
-    return is_definition(thing) and is_own_name(_module_of(thing))
+    return is_definition(thing) and is_own_name(module_of(thing))
 
 
 def is_own_module(thing: Any) -> bool:
@@ -34,28 +34,28 @@ def is_own_module(thing: Any) -> bool:
 
 def is_own_name(module: str) -> bool:
     """Whether a module is neither Python's nor an installed package's."""
-    package = _package_of(module)
+    package = package_of(module)
     if package in _LIBRARIES or package in sys.stdlib_module_names:
         return False
     if package in sys.modules:
         file = getattr(sys.modules[package], "__file__", None)
     else:
         file = getattr(find_spec(package), "origin", None)
-    return file is None or not _is_installed(Path(file))  # a notebook has no file
+    return file is None or not is_installed(Path(file))  # a notebook has no file
 
 
 def name_with_package(definition: Any) -> str:
-    return f"{_package_of(getattr(definition, '__module__', None) or '')}.{definition.__name__}"
+    return f"{package_of(getattr(definition, '__module__', None) or '')}.{definition.__name__}"
 
 
-def _is_installed(file: Path) -> bool:
+def is_installed(file: Path) -> bool:
     is_in_packages = {"site-packages", "dist-packages"}.intersection(file.parts)
     return bool(is_in_packages) or file.is_relative_to(sysconfig.get_path("stdlib"))
 
 
-def _module_of(definition: Any) -> str:
+def module_of(definition: Any) -> str:
     return getattr(definition, "__module__", None) or "builtins"
 
 
-def _package_of(module: str) -> str:
+def package_of(module: str) -> str:
     return module.partition(".")[0]

@@ -50,13 +50,18 @@ class PaperFolds:
             return iter(list(StratifiedKFold(self.get_n_splits(X, y)).split(X, y)))
 
 
+def paper_learner() -> SGDLogistic:
+    """The paper standardises a whole table once, as a grid does, and not in every fit."""
+    return SGDLogistic(standardise=False)
+
+
 def paper_methods() -> dict[str, Any]:
     """The paper's six methods, by their names in ``runs.csv``."""
     return {
         "trusted": TrustedOnly(),
-        "irbl": IRBL(cv=PaperFolds()),
+        "irbl": IRBL(cv=PaperFolds(), trusted_sample="random"),
         "mixed": Mixed(),
-        "glc": GLC(),
+        "glc": GLC(trusted_sample="random"),
         "rll": RLL(),
         "untrusted": UntrustedOnly(),
     }
@@ -86,6 +91,7 @@ class Grid:
         then whichever it names of ``quality``, ``random_state``, ``X``, ``classes``, ``proba``
         (from the clean model) and ``given`` (see :class:`Dataset`).
     learner : classifier
+        By default the paper's, ``SGDLogistic(standardise=False)``.
     p : sequence of float
         The trusted shares of the training rows.
     q : sequence of float, or mapping of a noise's name to such a sequence
@@ -104,7 +110,7 @@ class Grid:
     datasets: Sequence[str | Dataset]
     methods: Mapping[str, Any] = field(default_factory=paper_methods)
     noises: Mapping[str, Callable[..., Any]] = field(default_factory=paper_noises)
-    learner: Any = field(default_factory=SGDLogistic)
+    learner: Any = field(default_factory=paper_learner)
     p: Sequence[float] = (0.02, 0.05, 0.1, 0.25)
     q: Sequence[float] | Mapping[str, Sequence[float]] = tuple(step / 10 for step in range(11))
     seeds: Sequence[int] = (0,)

@@ -13,8 +13,9 @@ from tqdm import tqdm
 from irbl_lib._utils.keywords import last_step
 from irbl_lib.experiments._output import read_manifest, write_manifest, write_text
 from irbl_lib.experiments.grid import _trial
+from irbl_lib.experiments.grid._comparison import PACKAGE
 from irbl_lib.experiments.grid._dataset import Dataset
-from irbl_lib.experiments.grid._fingerprint import describe
+from irbl_lib.experiments.grid._fingerprint import describe, has_own_code, packages
 from irbl_lib.experiments.grid._pairings import check_pairings
 from irbl_lib.experiments.grid._pool import spread
 from irbl_lib.experiments.grid._protocol import CLEAN, Grid, with_learner
@@ -59,7 +60,8 @@ def run_grid(
     out : path, optional
         A folder for ``runs.csv``, ``manifest.json`` and the checkpoint. Fits that it already
         holds are not run again, so a grid can be resumed or extended. It is an error if a name
-        there meant other data, another learner, or a method or noise with other settings.
+        there meant other data, another learner, or a method or noise with other settings; or if a
+        package's version, the library's code or a file that your code reads has changed.
         Fits that this version would compute differently are set aside, with a warning.
     jobs : int
         How many processes; -1 for one a core. The results do not depend on it.
@@ -101,6 +103,7 @@ def run_grid(
     sets = {data.name: data for data in loaded}
     check_pairings(methods, sets)
     parts = _parts(grid, methods, sets)
+    described = {name: describe(part) for name, part in parts.items()}
     with open_store(folder) as store:
         _resume(store, parts, folder)
         if reuse is not None:
@@ -112,13 +115,14 @@ def run_grid(
         outcomes = []
         with bar, closing(spread(calls, sets, jobs, scheduler)) as finished:
             for outcome in finished:
+                store.record(outcome.files)
                 store.save((*outcome.cell, name, *each) for name, each in outcome.scores.items())
                 outcomes.append(outcome)
                 bar.update()
         _trial.latest.clear()
         runs = _table(grid, methods, store)
         if folder is not None:
-            _write(folder, runs, grid, parts, sets)
+            _write(folder, runs, grid, described | store.files(), sets)
     _warn_of_missing_epochs(grid, outcomes)
     runs = runs if timed else untimed(runs)
     failures = [(*each.cell, *failure) for each in outcomes for failure in each.errors.items()]
@@ -133,11 +137,14 @@ def _methods(grid: Grid) -> dict[str, Any]:
 
 
 def _parts(grid: Grid, methods: Mapping[str, Any], sets: Mapping[str, Dataset]) -> dict[str, Any]:
+    used = [methods, grid.noises, grid.trusted_rows]
     return {
         "learner": grid.learner,
         **{f"method {name}": method for name, method in methods.items()},
         **{f"noise {name}": _corruption(grid, name) for name in grid.noises},
         **{f"data set {name}": data for name, data in sets.items()},
+        **{f"columns of {name}": data.columns for name, data in sets.items() if data.columns},
+        **{PACKAGE + name: version for name, version in packages(used).items()},
     }
 
 
@@ -165,11 +172,12 @@ def _pending(
     """Large sets first, so that no worker ends alone. Then by seed and p, to share fits."""
     done, tasks, key = store.fits(), [], describe(grid.learner)
     size = {name: np.prod(data.X.shape) for name, data in sets.items()}
+    is_own = has_own_code(describe([methods, grid.noises, grid.trusted_rows]))
     for cell in sorted(grid.cells(), key=lambda c: (-size[c.dataset], c.dataset, c.seed, c.p)):
         lacking = {name: method for name, method in methods.items() if (*cell, name) not in done}
         if lacking:
             noise, choose = grid.noises[cell.noise], grid.trusted_rows.get(cell.noise)
-            tasks.append(Task(cell, noise, lacking, grid.learner, key, choose))
+            tasks.append(Task(cell, noise, lacking, grid.learner, key, choose, is_own))
     return tasks
 
 
@@ -183,12 +191,15 @@ def _table(grid: Grid, methods: Mapping[str, Any], store: Store) -> pd.DataFrame
 
 
 def _write(
-    folder: Path, runs: pd.DataFrame, grid: Grid, parts: dict[str, Any], sets: dict[str, Dataset]
+    folder: Path,
+    runs: pd.DataFrame,
+    grid: Grid,
+    described: dict[str, str],
+    sets: dict[str, Dataset],
 ) -> None:
     """In this order, no kill leaves a runs.csv beside another grid's manifest."""
     (folder / "runs.csv").unlink(missing_ok=True)
     hashes = {name: data.digest for name, data in sets.items()}
-    described = {name: describe(part) for name, part in parts.items()}
     write_manifest(folder, {**grid.axes(), "fits": len(runs), "parts": described}, hashes)
     write_text(runs.to_csv(index=False, lineterminator="\n"), folder / "runs.csv")
 

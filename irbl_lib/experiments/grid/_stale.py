@@ -36,7 +36,56 @@ CHANGES = [
         r"(RLL\(.*TorchClassifier\(.*|loss='unhinged', )module=(?!None)",
         "the unhinged loss of a network is bounded",
     ),
+    Change("0.4.0", r"AutoBiquality\(|Rival\(", "AutoBiquality's probabilities are calibrated"),
+    Change(
+        "0.4.0",
+        r"GLC\((?!.*(RandomForest|ExtraTrees)Classifier).*(max_depth=|CatBoost)",
+        "GLC refits boosting once",
+    ),
+    Change(
+        "0.4.0",
+        r"(IRBL|GLC|Mixed)\(.*HistGradientBoosting",
+        "a weighted fit of histogram boosting has other bins",
+    ),
+    Change(
+        "0.4.0",
+        r"; calls .*\b(IRBL|GLC|AutoBiquality|RLL|SGDLogistic|TorchClassifier|CCCNNaiveBayes)\b",
+        "your code calls an estimator whose defaults have changed",
+    ),
 ]
+
+
+class NewSetting(NamedTuple):
+    """One whose default computes otherwise than the versions that lacked it."""
+
+    default: str
+    as_before: str
+    reason: str
+
+
+_NEW_SETTINGS = {
+    "trusted_sample": NewSetting("'auto'", "'random'", "trusted rows may be drawn by class"),
+    "standardise": NewSetting("True", "False", "the SGD learners standardise their columns"),
+}
+
+
+def unnamed_settings(stored: str) -> list[str]:
+    """Those that a stored description stands for, although it is too old to name them."""
+    return [f"{name}={new.as_before}" for name, new in _lacking(stored).items()]
+
+
+def with_new_defaults(stored: Mapping[str, str], now: Mapping[str, str]) -> dict[str, str]:
+    """The parts that were stored without a setting, and now have it at its default; and why."""
+    return {
+        part: new.reason
+        for part in sorted(stored.keys() & now.keys())
+        for name, new in _lacking(stored[part]).items()
+        if f"{name}={new.default}" in now[part]
+    }
+
+
+def _lacking(stored: str) -> dict[str, NewSetting]:
+    return {name: new for name, new in _NEW_SETTINGS.items() if f"{name}=" not in stored}
 
 
 def stale_parts(made_with: str, parts: Mapping[str, str]) -> dict[str, str]:
@@ -50,5 +99,8 @@ def stale_parts(made_with: str, parts: Mapping[str, str]) -> dict[str, str]:
 
 
 def is_older(version: str, than: str) -> bool:
+    """An edited copy, whose version has a plus, is neither older nor newer than any other."""
+    if "+" in version + than:
+        return False
     first, second = ([*map(int, re.findall(r"\d+", text))] for text in (version, than))
     return first < second

@@ -1,7 +1,6 @@
 """A result folder's checkpoint: an SQLite file, to which each cell is committed as it ends."""
 
 import os
-import re
 import sqlite3
 import warnings
 from collections.abc import Collection, Iterable, Iterator, Mapping
@@ -11,14 +10,13 @@ from typing import Any
 
 import pandas as pd
 
-from irbl_lib import __version__
 from irbl_lib.experiments import _output
 from irbl_lib.experiments._output import FORMAT_VERSION, check_format, read_manifest, write_csv
-from irbl_lib.experiments.grid._fingerprint import describe, fits
+from irbl_lib.experiments.grid._comparison import changed, other_conditions, stale
+from irbl_lib.experiments.grid._files_read import FILE, changed_files
+from irbl_lib.experiments.grid._fingerprint import CODE_HASH, describe, fits
 from irbl_lib.experiments.grid._runs import KEY, MEASURES, SCORES, whole_rows
-from irbl_lib.experiments.grid._stale import is_older, stale_parts
 
-_CODE_HASH = re.compile(r"#[0-9a-f]+")  # in a description
 _KEY = ", ".join(KEY)
 # The measures have a table of their own, so that a checkpoint which lacks them opens as it is.
 _SCHEMA = f"""
@@ -39,28 +37,40 @@ class Store:
         self._connection, self._folder = connection, folder
 
     def claim(self, parts: Mapping[str, Any]) -> None:
-        """Record the parts, or refuse if a name that has results meant something else."""
-        known = self._parts_in_use()
+        """Record the parts; or refuse, if the folder's fits were made in another way."""
+        known, now = self._parts_in_use(), _output.versions()
+        before = dict(each.split() for each in known.pop("versions", _text(now)).split(", "))
+        conditions = other_conditions(before, known, parts)
+        if conditions:
+            raise ValueError(
+                f"{self._folder} holds results made with {conditions}. Fits made now might not "
+                "compare with those. Go back to what you had, or choose another folder; read_runs "
+                "still opens this one."
+            )
         for name in changed(known, parts):
             self._check_unchanged(name, known[name], parts[name])
-        now = _output.versions()
-        before = dict(each.split() for each in known.pop("versions", _text(now)).split(", "))
-        stale = stale_parts(before["irbl_lib"], known)
-        if stale:
-            self._set_aside(stale, before["irbl_lib"])
-        if is_older(before["irbl_lib"], now["irbl_lib"]):
-            before["irbl_lib"] = now["irbl_lib"]  # what is left, this version computes alike
-        if before != now:
-            message = f"{self._folder} holds results made with {_text(before)}; this run has "
-            warnings.warn(f"{message}{_text(now)}.", stacklevel=4)
-        self._record({name: describe(part) for name, part in parts.items()}, before)
+        reasons = stale(known, parts, before["irbl_lib"])
+        if reasons:
+            self._set_aside(reasons, before["irbl_lib"])
+        self.record({name: describe(part) for name, part in parts.items()})
+        self.record({"versions": _text(now)})  # what is left, this version computes alike
+
+    def record(self, described: Mapping[str, str]) -> None:
+        with self._connection:
+            self._connection.executemany("REPLACE INTO parts VALUES (?, ?)", described.items())
+
+    def files(self) -> dict[str, str]:
+        """As parts, those that the fits have read."""
+        query = "SELECT * FROM parts WHERE name LIKE ? ORDER BY name"
+        return dict(self._connection.execute(query, [f"{FILE}%"]))
 
     def adopt(self, folder: Path) -> None:
         """Take over the folder's own ``runs.csv``."""
         manifest, (runs, fault) = read_manifest(folder), whole_rows(folder)
         if fault:
             warnings.warn(f"{fault} The lost fits are computed again.", stacklevel=4)
-        self._record(manifest["settings"].get("parts", {}), manifest["versions"])
+        self.record(manifest["settings"].get("parts", {}))
+        self.record({"versions": _text(manifest["versions"])})
         self.save_runs(runs)
 
     def save(self, rows: Iterable[tuple[Any, ...]]) -> None:
@@ -82,16 +92,18 @@ class Store:
         rows = self._connection.execute(f"SELECT * FROM fits LEFT JOIN measures USING ({_KEY})")
         return {row[: len(KEY)]: row[len(KEY) :] for row in rows}
 
-    def pieces(self) -> dict[str, str]:
-        """The tables, by name, that this version would compute alike."""
-        rows = self._connection.execute("SELECT * FROM pieces")
-        return {name: table for name, made, table in rows if not stale_parts(made, {name: name})}
+    def pieces(self, versions: str) -> dict[str, str]:
+        """The tables, by name, that were made with these versions and the files as they are."""
+        if changed_files(self.files()):
+            with self._connection:
+                self._connection.execute("DELETE FROM pieces")
+                self._connection.execute("DELETE FROM parts")
+        query = "SELECT name, content FROM pieces WHERE version = ?"
+        return dict(self._connection.execute(query, [versions]))
 
-    def save_piece(self, name: str, table: str) -> None:
+    def save_piece(self, name: str, versions: str, table: str) -> None:
         with self._connection:
-            self._connection.execute(
-                "REPLACE INTO pieces VALUES (?,?,?)", (name, __version__, table)
-            )
+            self._connection.execute("REPLACE INTO pieces VALUES (?,?,?)", (name, versions, table))
 
     def _check_unchanged(self, name: str, stored: str, part: Any) -> None:
         """Refuse a part that its stored description does not fit, unless that is just older."""
@@ -104,7 +116,7 @@ class Store:
             )
             return
         now = describe(part)
-        is_code_alone = _CODE_HASH.sub("", stored) == _CODE_HASH.sub("", now)
+        is_code_alone = CODE_HASH.sub("", stored) == CODE_HASH.sub("", now)
         cause = " Its code has changed, or a helper or a global value that it uses."
         raise ValueError(
             f"{self._folder} holds results made with another {name}: {stored}, and now {now}."
@@ -112,21 +124,16 @@ class Store:
             "name, or delete that folder."
         )
 
-    def _record(self, described: Mapping[str, str], versions: Mapping[str, str]) -> None:
-        rows = {**described, "versions": _text(versions)}.items()
-        with self._connection:
-            self._connection.executemany("REPLACE INTO parts VALUES (?, ?)", rows)
-
-    def _set_aside(self, stale: Mapping[str, str], version: str) -> None:
+    def _set_aside(self, why: Mapping[str, str], version: str) -> None:
         runs = pd.read_sql("SELECT rowid, * FROM fits", self._connection, index_col="rowid")
-        runs, path = runs[made_with(runs, stale)], self._folder / f"stale-{version}.csv"
-        reasons = "; ".join(f"{name}: {reason}" for name, reason in stale.items())
+        runs, path = runs[made_with(runs, why)], self._folder / f"stale-{version}.csv"
+        reasons = "; ".join(f"{name}: {reason}" for name, reason in why.items())
         warnings.warn(
             f"{len(runs):,} fits of irbl_lib {version} in {self._folder} are stale ({reasons}). "
             f"They are moved to {path.name}, and computed again when a grid needs them.",
             stacklevel=5,
         )
-        write_csv(runs, path)
+        write_csv(pd.concat([pd.read_csv(path), runs]) if path.exists() else runs, path)
         with self._connection:
             self._connection.executemany("DELETE FROM fits WHERE rowid = ?", zip(runs.index))
 
@@ -136,18 +143,17 @@ class Store:
             SELECT * FROM parts WHERE name IN (
                 SELECT 'method ' || method FROM fits UNION SELECT 'noise ' || noise FROM fits
                 UNION SELECT 'data set ' || dataset FROM fits
+                UNION SELECT 'columns of ' || dataset FROM fits
                 UNION SELECT 'learner' FROM fits UNION SELECT 'versions' FROM fits)
+            OR (name LIKE 'package %' OR name LIKE 'file %') AND EXISTS (SELECT * FROM fits)
         """
         return dict(self._connection.execute(query))
-
-
-def changed(known: Mapping[str, str], parts: Mapping[str, Any]) -> list[str]:
-    return [name for name, part in parts.items() if name in known and not fits(known[name], part)]
 
 
 def made_with(runs: pd.DataFrame, parts: Collection[str]) -> pd.Series:
     kinds = {"method": "method ", "noise": "noise ", "dataset": "data set "}
     named = pd.DataFrame({column: kind + runs[column] for column, kind in kinds.items()})
+    named["columns"] = "columns of " + runs["dataset"]
     return named.isin(list(parts)).any(axis=1) | ("learner" in parts)
 
 

@@ -8,7 +8,7 @@ import hashlib
 import time
 import warnings
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
@@ -24,6 +24,7 @@ from irbl_lib._utils.typing import Array
 from irbl_lib._utils.wrapped import fit_clone, proba_by_class
 from irbl_lib.biquality import BiqualityWarning
 from irbl_lib.experiments.grid._dataset import Dataset, split
+from irbl_lib.experiments.grid._files_read import files_read
 from irbl_lib.experiments.grid._protocol import CLEAN, Cell, asked_by
 from irbl_lib.experiments.grid._scores import Scores, score
 from irbl_lib.noise import trusted_split
@@ -148,6 +149,7 @@ class Task:
     learner: Any
     learner_key: str
     choose_trusted: Callable[..., Any] | None = None
+    has_own_code: bool = False  # which alone may read files
 
 
 @dataclass(frozen=True)
@@ -155,22 +157,28 @@ class Outcome:
     cell: Cell
     scores: dict[str, Scores]
     errors: dict[str, str]
+    files: dict[str, str] = field(default_factory=dict)
 
 
 def run_task(task: Task, data: Dataset) -> Outcome:
     """Run a cell on one thread. A method that fails costs only its own result."""
+    with _thread_pools().limit(limits=1), files_read(task.has_own_code) as files:
+        outcome = _outcome(task, data)
+    return replace(outcome, files=files)
+
+
+def _outcome(task: Task, data: Dataset) -> Outcome:
     outcome = Outcome(task.cell, {}, {})
-    with _thread_pools().limit(limits=1):
-        try:
-            trial = Trial(_repetition(task, data), task.cell, task.noise, task.choose_trusted)
-        except Exception as error:
-            return Outcome(task.cell, {}, dict.fromkeys(task.methods, _describe(error)))
-        with trial.shared.fits.cell():
-            for name, method in task.methods.items():
-                try:
-                    outcome.scores[name] = trial.scores(name, method)
-                except Exception as error:
-                    outcome.errors[name] = _describe(error) + _hint(name, method)
+    try:
+        trial = Trial(_repetition(task, data), task.cell, task.noise, task.choose_trusted)
+    except Exception as error:
+        return Outcome(task.cell, {}, dict.fromkeys(task.methods, _describe(error)))
+    with trial.shared.fits.cell():
+        for name, method in task.methods.items():
+            try:
+                outcome.scores[name] = trial.scores(name, method)
+            except Exception as error:
+                outcome.errors[name] = _describe(error) + _hint(name, method)
     return outcome
 
 

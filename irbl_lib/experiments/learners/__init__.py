@@ -16,11 +16,11 @@ The protocol:
 from pathlib import Path
 from typing import Any
 
-from irbl_lib import GLC, IRBL, AutoBiquality, Mixed, TrustedOnly
+from irbl_lib import IRBL, AutoBiquality, Mixed, TrustedOnly
 from irbl_lib.experiments._options import Options, choose_sets, run
 from irbl_lib.experiments._output import write_figure
 from irbl_lib.experiments.grid._dataset import Dataset
-from irbl_lib.experiments.grid._protocol import PAPER_SETS, Grid, PaperFolds
+from irbl_lib.experiments.grid._protocol import PAPER_SETS, Grid, paper_methods
 from irbl_lib.experiments.learners import _problems
 from irbl_lib.experiments.learners._learners import learners
 from irbl_lib.experiments.learners._problems import MOST_COLUMNS, MOST_TRAINING_ROWS
@@ -79,19 +79,20 @@ def _grids(options: Options) -> dict[str, Grid]:
 
 
 def _methods(learner: str) -> dict[str, Any]:
+    irbl, glc = paper_methods()["irbl"], paper_methods()["glc"]
     methods = {
         "trusted": TrustedOnly(),
         "mixed": Mixed(),
-        "irbl": IRBL(cv=PaperFolds()),
-        "glc": GLC(max_iter=_BOOSTING_REFITS) if learner == "boosting" else GLC(),
+        "irbl": irbl,
+        "glc": glc.set_params(max_iter=_BOOSTING_REFITS) if learner == "boosting" else glc,
         "auto": AutoBiquality(random_state=0),
-        "irbl2": _IRBL2(cv=PaperFolds()),
-        "k_pdr": _KPDR(),
+        "irbl2": _IRBL2(**irbl.get_params()),
+        "k_pdr": _KPDR(trusted_sample="random"),
         "self_training": _SelfTraining(),
     }
     if learner != "boosting":  # the slowest learner is spared IRBL's ablations
-        methods["cap 1"] = IRBL(cv=PaperFolds(), max_weight=1)
-        methods["distilled"] = _Distilled(cv=PaperFolds())
+        methods["cap 1"] = IRBL(**irbl.get_params() | {"max_weight": 1})
+        methods["distilled"] = _Distilled(**irbl.get_params())
     if learner == "forest":  # here, it shares the fits of "auto"
         methods["auto_list"] = AutoBiquality([Logistic(), learners()["forest"]], random_state=0)
     return methods

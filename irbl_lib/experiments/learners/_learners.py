@@ -11,7 +11,8 @@ from sklearn.pipeline import Pipeline
 
 from irbl_lib._utils.labels import deal
 from irbl_lib._utils.typing import Array
-from irbl_lib.learners import Logistic, SGDLogistic
+from irbl_lib.experiments.grid._protocol import paper_learner
+from irbl_lib.learners import Logistic
 
 _WORD_SCALE = 0.1  # with it, the penalties tried are scikit-learn's C = 1 to 10,000
 _BINS = 32
@@ -26,7 +27,7 @@ def learners() -> dict[str, Any]:
         max_iter=100, max_leaf_nodes=8, min_samples_leaf=5, max_bins=_BINS, random_state=0
     )
     return {
-        "sgd": SGDLogistic(),
+        "sgd": paper_learner(),
         "logistic": _TunedLogistic(),
         "forest": RandomForestClassifier(50, random_state=0),
         "boosting": Pipeline([("bin", _Bins()), ("boost", boosting)]),

@@ -23,8 +23,10 @@ _UNLABELLED = -1  # as scikit-learn marks such a row
 class _IRBL2(IRBL):
     """IRBL's weight, times an estimate of ``P_T(x) / P_U(x)``."""
 
-    def _untrusted_weights(self, X: Any, labels: Labels, rng: np.random.Generator) -> Array:
-        beta = super()._untrusted_weights(X, labels, rng)
+    def _untrusted_weights(
+        self, X: Any, labels: Labels, sample: Labels, rng: np.random.Generator
+    ) -> Array:
+        beta = super()._untrusted_weights(X, labels, sample, rng)
         odds = _odds_of_trust(self, X, labels, labels.labelled, rng)
         return beta * odds * _untrusted_for_each_trusted(labels)
 
@@ -32,7 +34,9 @@ class _IRBL2(IRBL):
 class _KPDR(IRBL):
     """An estimate of ``P_T(x, y) / P_U(x, y)``, from one classifier for each label."""
 
-    def _untrusted_weights(self, X: Any, labels: Labels, rng: np.random.Generator) -> Array:
+    def _untrusted_weights(
+        self, X: Any, labels: Labels, sample: Labels, rng: np.random.Generator
+    ) -> Array:
         odds = np.zeros(len(labels.codes))
         for code in np.unique(labels.codes[labels.untrusted]):
             rows = labels.codes == code

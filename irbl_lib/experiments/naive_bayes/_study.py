@@ -58,8 +58,8 @@ def _write_artificial(out: Path, targets: int, options: Options) -> None:
 
 
 def _write_uci(out: Path, names: list[str], seeds: int, options: Options) -> None:
-    draws = 10 * seeds
-    runs = run_pieces([partial(uci_runs, [name], draws) for name in names], out, options)
+    draws, data = 10 * seeds, hashes(names)
+    runs = run_pieces([partial(uci_runs, [name], draws) for name in names], out, options, data)
     write_csv(runs, out / "uci-runs.csv")
     table = uci_table(runs)
     write_csv(table.reset_index(), out / "uci.csv")
@@ -67,15 +67,17 @@ def _write_uci(out: Path, names: list[str], seeds: int, options: Options) -> Non
         caption = f"UCI sets: {measure}, mean and deviation over {draws} cross-validations."
         write_table(side_by_side(table, measure), out / f"uci-{measure}", caption)
     cases = [(which, name) for which in GUESSES for name in names if changes(which, name)]
-    guesses = run_pieces([partial(guess, *case, draws) for case in cases], out, options)
+    guesses = run_pieces([partial(guess, *case, draws) for case in cases], out, options, data)
     write_csv(guesses, out / "guesses.csv")
 
-    rates = run_pieces([partial(independence, [name], seeds) for name in names], out, options)
+    rates = run_pieces([partial(independence, [name], seeds) for name in names], out, options, data)
     write_csv(rates, out / "independence.csv")
     write_figure(plots.estimated_rates(rates.replace(TITLES), denis.RATES), out / "independence")
     shown = [name for name in names if name in denis.results().index]
     if shown:
-        found = run_pieces([partial(readings, [name], 2 * seeds) for name in shown], out, options)
+        found = run_pieces(
+            [partial(readings, [name], 2 * seeds) for name in shown], out, options, data
+        )
         write_table(found, out / "readings", "Other readings of the protocol.", digits=3)
     if "hepatitis" in names:
         write_table(hepatitis_bins(), out / "hepatitis-bins", "Ways to bin Hepatitis.", digits=0)

@@ -241,14 +241,6 @@ def test_another_format_version_is_refused(tmp_path):
         run(SMALL, tmp_path)
 
 
-def test_other_packages_are_pointed_out(tmp_path, monkeypatch):
-    run(SMALL, tmp_path)
-    other = _output.versions() | {"numpy": "99"}
-    monkeypatch.setattr(_output, "versions", lambda: other)
-    with pytest.warns(UserWarning, match="this run has .*numpy 99"):
-        run(SMALL, tmp_path)
-
-
 @pytest.mark.parametrize(
     ("lines", "more", "kept"), [(3, 0, 2), (3, 20, 2), (4, -3, 3), (0, 9, 0), (0, 0, 0)]
 )

@@ -32,7 +32,7 @@ def fits_of(learner, methods, monkeypatch, q=(0.5,)):
 
 
 def test_glc_and_untrusted_only_share_their_model(monkeypatch):
-    methods = {"glc": GLC(), "untrusted": UntrustedOnly()}
+    methods = {"glc": GLC(trusted_sample="random"), "untrusted": UntrustedOnly()}
     assert fits_of(SGDLogistic, methods, monkeypatch) == 3  # f_U, GLC's final model, and clean
 
 
@@ -104,7 +104,7 @@ def test_a_shared_fit_counts_in_the_time_of_each_method_that_uses_it(monkeypatch
 
     monkeypatch.setattr(Logistic, "fit", functools.wraps(fit)(takes_a_second))
     monkeypatch.setattr(time, "process_time", lambda: clock[0])
-    methods = {"untrusted": UntrustedOnly(), "glc": GLC()}
+    methods = {"untrusted": UntrustedOnly(), "glc": GLC(trusted_sample="random")}
     grid = Grid(["diabetes"], methods, {"ncar": ncar}, Logistic(), [0.1], [0.5])
     assert run_grid(grid, progress=False, timed=True)["fit_seconds"].tolist() == [1, 2, 1]
     assert clock == [3]

@@ -20,12 +20,12 @@ def distrust(f_U: Array, truth: Array, is_learnable: bool) -> float:
     ``f_U`` holds what a model of the untrusted labels says of trusted rows, whose classes are
     ``truth``. The votes are in proportion to the p-value for "it says nothing of the truth".
     """
-    p_value = min(_agreement(f_U, truth), _UNUSUAL * link(f_U, truth))
+    p_value = min(agreement(f_U, truth), _UNUSUAL * link(f_U, truth))
     most = np.inf if is_learnable else _HARMLESS
     return float(np.clip(_VOTES * p_value, _LEAST, most))
 
 
-def _agreement(f_U: Array, truth: Array) -> float:
+def agreement(f_U: Array, truth: Array) -> float:
     """The p-value of the correlation between f_U and the truth; infinite if it is not positive."""
     centred = f_U - f_U.mean(axis=0)
     hits = np.eye(f_U.shape[1])[truth]
