@@ -309,17 +309,8 @@ show_table(
 # ### What if the old labels are lost?
 #
 # Perhaps your checked rows were overwritten with their true labels. Mark them with `audit(X, y, sample_quality=mask)`.
-# It cannot count the errors, so it infers them. Suppose that a model scores true 1s at 0.9 on average, and true 0s at 0.1.
-# If the unchecked rows labelled 1 average 0.7, a quarter of them must be true 0s.
-
-# %% tags=["hide-input"]
-inferred = pd.read_csv("results/benchmark-audit/coverage.csv", index_col="world")["coverage"]
-hidden, others = inferred["plausible errors"], inferred.drop("plausible errors")
-say(
-    f"That mostly works: under {len(others)} kinds of simulated error, the coverage was at least {others.min():.0%}. But it fails if "
-    f"the mislabelled rows look just like the class that they were given. The coverage was then {hidden:.0%}, so keep your old labels."
-)
-assert hidden < 0.5 < others.min()
+# They teach the models, so the suspects are ranked at once. But they cannot show how often a label was wrong: there is no rate
+# until you have checked the first batch, which is a random sample of the other rows.
 
 # %% [markdown]
 # ## With your file
@@ -351,11 +342,11 @@ check_rows(folder)
 
 # %% [markdown]
 # Binder forgets its files after a few idle minutes. So before a break, press the next cell's button, which downloads
-# your table and your answers as one file. To go on, drag that file into the file browser, make the same settings, and run
-# all cells. When you stop, your result is `corrected.csv`, in the folder and in that file.
+# your table, your answers and the results as one file. To go on, drag that file (or the folder that Safari makes of it) into the file
+# browser, make the same settings, and run all cells. Your result is `corrected.xlsx`; a program should read `corrected.csv`.
 
 # %% tags=["remove-output"]
-download_button(file, folder)
+download_button(file, label, folder)
 
 # %% [markdown]
 # On your own computer, you can instead fill in `round-1.xlsx` from the folder with a spreadsheet.

@@ -25,7 +25,7 @@ RESULTS = ROOT / "notebooks/results"
 LIBRARY = Path(irbl_lib.__file__).parent
 PARTS = {
     "The methods": ("biquality", "cccn", "naive_bayes", "learners", "noise", "stats"),
-    "Your labels": ("_audit", "tables"),
+    "Your labels": ("_audit",),
     "The studies": ("datasets", "experiments", "plots"),
     "What they share, and the command": ("_utils", "cli", "__init__"),
 }

@@ -1,6 +1,6 @@
 """From the findings, which go by position, to the report's tables, which go by the user's names."""
 
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -11,7 +11,7 @@ from irbl_lib._audit import _counted
 from irbl_lib._audit._columns import IDENTIFIER, KINDS, columns_of_kind
 from irbl_lib._audit._comparison import compare
 from irbl_lib._audit._findings import Findings, Problem, corrections
-from irbl_lib._audit._input import Rows
+from irbl_lib._audit._input import POSITION, Rows
 from irbl_lib._audit._report import SHOWN, AuditReport, Details
 from irbl_lib._audit._suspects import doubt
 from irbl_lib._audit._table import Features
@@ -25,21 +25,18 @@ _SHOWN_COLUMNS = 4  # of a suspect: enough to recognise the row
 _SURPRISING = 0.3
 
 
-class Source(NamedTuple):
-    """What the user passed, and how it was read."""
-
-    X: Any
-    encoded: Features
-    is_counted: bool  # whether verified rows show both of their labels
-
-
 def assemble(
-    source: Source, problem: Problem, found: Findings, rng: np.random.Generator, notes: list[str]
+    X: Any,
+    encoded: Features,
+    problem: Problem,
+    found: Findings,
+    rng: np.random.Generator,
+    notes: list[str],
 ) -> AuditReport:
     rows = found.rows
     classes = pd.Index(rows.classes, name="class")
-    index = source.X.index if hasattr(source.X, "iloc") else pd.RangeIndex(len(rows.given))
-    table = source.X if isinstance(source.X, pd.DataFrame) else pd.DataFrame(index=index)
+    index = X.index if hasattr(X, "iloc") else pd.RangeIndex(len(rows.given))
+    table = X if isinstance(X, pd.DataFrame) else pd.DataFrame(index=index)
 
     log_odds = _log_odds_of_error(found)
     corrected = _corrected(found, expit(log_odds), index, notes)
@@ -49,16 +46,16 @@ def assemble(
     comparison, gain = compare(
         found.predicted, rows.true[rows.random], problem.groups[rows.random], problem.scoring, rng
     )
-    identifiers = columns_of_kind(source.encoded.roles, IDENTIFIER)
+    identifiers = columns_of_kind(encoded.roles, IDENTIFIER)
     return AuditReport(
         suspects=_suspects(found, corrected, ranked),
         noise_rates=pd.DataFrame(found.rates, classes, _counted.INTERVAL),
         comparison=comparison,
         gain=gain,
         counts=_counts(rows, classes),
-        model=Pipeline([("encode", source.encoded.encoder), ("classify", found.model)]),
+        model=Pipeline([("encode", encoded.encoder), ("classify", found.model)]),
         notes=notes,
-        _identifiers=table[identifiers if isinstance(source.X, pd.DataFrame) else []].iloc[ranked],
+        _identifiers=table[identifiers if isinstance(X, pd.DataFrame) else []].iloc[ranked],
         error_rate=found.error_rate,
         confusion=_confusion(rows, classes),
         corrected=corrected[rows.now.is_present],
@@ -67,10 +64,9 @@ def assemble(
         _details=Details(
             findings=found,
             score=corrected["score"].to_numpy(),
-            is_counted=source.is_counted,
             scoring=problem.scoring,
             card_positions=card_positions,
-            card_cells=_card_cells(source, table, ranked[card_positions]),
+            card_cells=_card_cells(X, encoded, table, ranked[card_positions]),
             seed=draw_seed(rng),
         ),
     )
@@ -100,8 +96,11 @@ def _corrected(found: Findings, score: Array, index: pd.Index, notes: list[str])
         "score": np.where(rows.verified, (labels >= 0) & (labels != rows.true), score),
     }
     if index.has_duplicates:
-        notes.append("The index of X repeats, so find each row by its position, with X.iloc.")
-        columns = {"position": np.arange(len(index)), **columns}
+        notes.append(
+            "The index of X repeats, so a join on it multiplies rows. The table 'corrected' has "
+            "one row for each of X, in its order; the others name each row by its position."
+        )
+        columns = {POSITION: np.arange(len(index)), **columns}
     return pd.DataFrame(columns, index)
 
 
@@ -119,8 +118,6 @@ def _suspects(found: Findings, corrected: pd.DataFrame, ranked: Array) -> pd.Dat
 def _doubted_answers(found: Findings) -> Array:
     """The positions of the verified rows that deserve a second look, the most doubtful first."""
     rows, belief = found.rows, found.belief_in_answer
-    if belief is None:
-        return np.empty(0, int)
     is_surprising = belief < _SURPRISING / (len(rows.classes) - 1)
     doubted = np.flatnonzero(rows.verified & rows.now.is_present & is_surprising)
     return doubted[np.argsort(belief[doubted], kind="stable")]
@@ -128,8 +125,7 @@ def _doubted_answers(found: Findings) -> Array:
 
 def _recheck(found: Findings, corrected: pd.DataFrame, doubted: Array) -> pd.DataFrame:
     table = corrected.iloc[doubted].drop(columns="source").rename(columns={"corrected": "verified"})
-    belief = np.empty(0) if found.belief_in_answer is None else found.belief_in_answer[doubted]
-    return table.assign(score=1 - belief)
+    return table.assign(score=1 - found.belief_in_answer[doubted])
 
 
 def _counts(rows: Rows, classes: pd.Index) -> pd.DataFrame:
@@ -148,12 +144,11 @@ def _card_positions(is_likely_wrong: Array) -> Array:
     return np.concatenate([likely, doubtful])
 
 
-def _card_cells(source: Source, table: pd.DataFrame, positions: Array) -> pd.DataFrame:
+def _card_cells(X: Any, encoded: Features, table: pd.DataFrame, positions: Array) -> pd.DataFrame:
     """What a reader needs to see of some rows: their text, or else their first few columns."""
-    X = source.X
     if isinstance(X, list | pd.Series) and isinstance(next(iter(X)), str):
         return pd.DataFrame({"text": np.asarray(X, dtype=object)[positions]})
-    roles = source.encoded.roles
+    roles = encoded.roles
     names = columns_of_kind(roles, "text") or columns_of_kind(roles, *KINDS) or list(table)
     present = [name for name in names if name in table]
     return table[present[:_SHOWN_COLUMNS]].iloc[positions]

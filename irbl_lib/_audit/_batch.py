@@ -7,14 +7,20 @@ from irbl_lib._audit._counted import draw_batch
 from irbl_lib._audit._findings import Findings
 from irbl_lib._utils.typing import Array
 
+_OURS = tuple(b"irbl audit")
 _UNCERTAINTY = 0.5  # a row whose class is also unsure teaches the model more, so it counts more
+
+
+def own_stream(*keys: int) -> np.random.Generator:
+    """Not that of ``default_rng(seed)``, with which a user may have chosen the rows to spoil."""
+    return np.random.default_rng(np.random.SeedSequence(keys, spawn_key=_OURS))
 
 
 def choose_batch(found: Findings, score: Array, size: int, seed: int) -> pd.Series:
     """Whether each row of the next batch is targeted, by position."""
     rows = found.rows
     # The seed follows the rows checked, so that a fixed random_state draws anew in each round.
-    rng = np.random.default_rng([seed, rows.verified.sum()])
+    rng = own_stream(seed, rows.verified.sum())
     batch = draw_batch(rows, _worth(found, score), size, rng)
     if not found.was_refused:
         return batch

@@ -7,11 +7,12 @@ import numpy as np
 import pandas as pd
 from pandas.api import types
 
+from irbl_lib._audit._vectors import holds_vectors
 from irbl_lib._utils.columns import as_cells, parse_column, read_as
 from irbl_lib._utils.typing import Array
 
 WIDTH = 40  # the most categories that one column tells apart
-KINDS = ("numbers", "dates", "categories", "text")
+KINDS = ("numbers", "dates", "categories", "vectors", "text")
 IDENTIFIER = "probably an identifier"
 _CONSTANT = "the same in every row"
 _EMPTY = "no values"
@@ -58,6 +59,8 @@ def role_of(column: pd.Series, may_identify: bool, is_kept: bool, notes: list[st
     """A column that the user keeps is never an identifier, and its numbers are all meant."""
     may_identify = may_identify and not is_kept
     is_named_id = may_identify and bool(_ID_NAME.search(str(column.name)))
+    if holds_vectors(column):
+        return Role("vectors")
     role = _how_to_read(column, notes)
     if role.kind == "text":
         return _role_of_text(column, is_named_id, is_kept)

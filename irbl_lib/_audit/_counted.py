@@ -105,7 +105,7 @@ def corrected_error(rows: Rows, unaided: Array) -> Interval:
 
     ``unaided`` is each row's corrected label, had that row not been verified.
     """
-    left = left_among_unchecked(rows, unaided != rows.true, np.ones(len(unaided), bool))
+    left = left_among_unchecked(rows, unaided != rows.true, ~rows.trusted)
     if left is None or covers_too_little(rows):
         return UNKNOWN
     return Interval(*left / _count(rows.now.is_present))
@@ -152,7 +152,7 @@ def draw_batch(rows: Rows, worth: Array, size: int, rng: np.random.Generator) ->
     size = min(size, _count(~rows.verified))
     outside = rows.now.queue
     if outside is None:
-        outside = rng.permutation(np.flatnonzero(~rows.random))
+        outside = rng.permutation(np.flatnonzero(~rows.random & ~rows.trusted))
     n_random = min(size, max((size + 1) // 2, _owed(rows))) if rows.random.any() else size
     drawn = outside[:n_random]
     free = ~rows.verified
@@ -167,7 +167,7 @@ def draw_batch(rows: Rows, worth: Array, size: int, rng: np.random.Generator) ->
 def _owed(rows: Rows) -> int:
     """How many of the rows that the sample does not cover would be their due share of it."""
     covered = rows.now.is_covered
-    return round(_count(~covered) * _count(rows.random) / _count(covered))
+    return round(_count(~covered) * _count(rows.random) / _count(covered & ~rows.trusted))
 
 
 def _count(mask: Array) -> int:

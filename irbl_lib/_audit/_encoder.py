@@ -4,6 +4,8 @@ skrub's ``TableVectorizer`` is dense. On our five sets of text its 30 directions
 of accuracy on average, and a row of 100 categorical columns takes 14 kB in place of about one.
 """
 
+import re
+from collections import Counter
 from functools import cache
 from typing import Any, Self
 
@@ -18,6 +20,7 @@ from sklearn.pipeline import make_pipeline, make_union
 from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, StandardScaler
 
 from irbl_lib._audit._columns import WIDTH, Role, as_table, columns_of_kind, numbers, texts
+from irbl_lib._audit._vectors import vectors
 from irbl_lib._utils.extras import require
 from irbl_lib._utils.offline import is_offline
 from irbl_lib._utils.typing import Array
@@ -65,6 +68,9 @@ class TableEncoder(TransformerMixin, BaseEstimator):
         self.blocks_: list[tuple[list[Any], Any]] = []
         self._fit_numbers(sample)
         self._fit_categories(sample, len(table))
+        self.widths_: dict[Any, int] = {}
+        for name in columns_of_kind(self.roles, "vectors"):
+            self._fit_vectors(sample, name)
         self.n_before_text_ = sum(
             steps.transform(self._values(sample[:1], names)).shape[1]
             for names, steps in self.blocks_
@@ -75,12 +81,12 @@ class TableEncoder(TransformerMixin, BaseEstimator):
 
     def transform(self, X: Any) -> Any:
         table = self._as_fitted(X)
-        n_not_text = len(self.roles) - len(columns_of_kind(self.roles, "text"))
+        n_not_text = len(columns_of_kind(self.roles, "numbers", "dates", "categories"))
         parts = []
         for names, steps in self.blocks_:
             part = steps.transform(self._values(table, names))
             if self.scaled and self.roles[names[0]].kind != "text":
-                part /= np.sqrt(n_not_text)
+                part /= np.sqrt(self.widths_.get(names[0], n_not_text))
             parts.append(part)
         if any(map(sparse.issparse, parts)):
             return sparse.hstack([sparse.csr_matrix(part) for part in parts], format="csr")
@@ -113,6 +119,11 @@ class TableEncoder(TransformerMixin, BaseEstimator):
             steps.append(StandardScaler())
         self._add(names, sample, *steps)
 
+    def _fit_vectors(self, sample: pd.DataFrame, name: Any) -> None:
+        self.widths_[name] = vectors(sample[name]).shape[1]
+        imputer = SimpleImputer(keep_empty_features=True)
+        self._add([name], sample, imputer, *([StandardScaler()] if self.scaled else []))
+
     def _fit_categories(self, sample: pd.DataFrame, n_rows: int) -> None:
         names = columns_of_kind(self.roles, "categories")
         if not names:
@@ -125,7 +136,7 @@ class TableEncoder(TransformerMixin, BaseEstimator):
             self._add(names, sample, one_hot, *self._reduction(width))
 
     def _fit_text(self, sample: pd.DataFrame, name: Any) -> None:
-        grams = _ngrams(len(sample))
+        grams = _ngrams(self._values(sample, [name]))
         width = grams.fit_transform(self._values(sample, [name])).shape[1] if self.dense else 0
         self._add([name], sample, grams, *self._reduction(width))
         if self.embed:
@@ -154,14 +165,18 @@ class TableEncoder(TransformerMixin, BaseEstimator):
         kind = self.roles[names[0]].kind
         if kind == "text":
             return texts(table[names[0]]).tolist()
+        if kind == "vectors":
+            return vectors(table[names[0]], self.widths_[names[0]])
         if kind == "categories":
             return pd.DataFrame(dict(enumerate(texts(table[name]) for name in names)))
         return np.array([numbers(table[name], self.roles[name]) for name in names]).T
 
 
-def _ngrams(n_rows: int) -> Any:
+def _ngrams(sentences: list[str]) -> Any:
     """Words and their pairs, punctuation included; and letters, for spelling and other scripts."""
-    min_df = 2 if n_rows > _FEW_TEXTS else 1
+    words = Counter(word for each in sentences for word in set(re.findall(_TOKEN, each)))
+    has_shared = any(count > 1 and word.isalnum() for word, count in words.items())
+    min_df = 2 if len(sentences) > _FEW_TEXTS and has_shared else 1
     shared = {"sublinear_tf": True, "max_features": _MOST_NGRAMS, "min_df": min_df}
     return make_union(
         TfidfVectorizer(token_pattern=_TOKEN, ngram_range=(1, 2), **shared),

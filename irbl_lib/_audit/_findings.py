@@ -1,7 +1,4 @@
-"""What both kinds of audit start from, and what they find.
-
-``_from_verified`` serves rows that show both of their labels, and ``_from_trusted`` rows that show
-the true one only. Everything before and after that step is shared.
+"""What an audit starts from, and what it finds.
 
 "The sample" is the verified rows that are taken to be drawn uniformly at random, and not targeted
 as suspects. ``rows.random`` is its mask. Errors are counted, and methods are scored, on it alone.
@@ -12,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from irbl_lib._audit._counted import UNKNOWN, Interval
+from irbl_lib._audit._counted import Interval
 from irbl_lib._audit._input import Rows
 from irbl_lib._utils.typing import Array
 
@@ -37,11 +34,11 @@ class Findings(NamedTuple):
     model: Any
     # Whether the verified rows that were said to be random failed the test of being so. They are
     # then no sample, and the next batch starts a new one.
-    was_refused: bool = False
-    corrected_error: Interval = UNKNOWN
+    was_refused: bool
+    corrected_error: Interval
     # On each verified row, the probability of its answer, from models that never saw the row.
-    belief_in_answer: Array | None = None
-    is_guess: bool = False  # no row is verified, and the posterior rests on the given labels alone
+    belief_in_answer: Array
+    is_guess: bool  # no row is verified, and the posterior rests on the given labels alone
 
     @property
     def chance_of_error(self) -> Array:
@@ -63,8 +60,3 @@ def corrections(rows: Rows, posterior: Array, is_likely_wrong: Array) -> Array:
     """Each row's label if no one checks it: a gap is filled, and a clear error is replaced."""
     is_replaced = is_likely_wrong & (posterior.max(axis=1) > CLEAR)
     return np.where(is_replaced | (rows.given < 0), posterior.argmax(axis=1), rows.given)
-
-
-def at_most(share: Interval) -> float:
-    """The top of the interval; NaN if the share is unknown."""
-    return np.nan if np.isnan(share.estimate) else share.high

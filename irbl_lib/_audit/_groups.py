@@ -7,7 +7,8 @@ import pandas as pd
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
-from irbl_lib._audit._columns import KINDS, Role, columns_of_kind
+from irbl_lib._audit._columns import IDENTIFIER, KINDS, Role, columns_of_kind
+from irbl_lib._audit._input import Rows
 from irbl_lib._utils.typing import Array
 
 _FEWEST_GROUPS = 5  # one for each fold
@@ -16,11 +17,26 @@ _OVER_CHANCE = 3  # rows are copies if they meet so many times as often as chanc
 # A table with no more distinct rows than this is a handful of categories, whose rows repeat without
 # being copies. Holding all rows of a category out together would leave nothing to learn it from.
 _FEW_DISTINCT = 40
+# When the rows are annotations of fewer items.
+_MOSTLY_REPEATED = 0.8  # of the rows
+_MOST_LABELS = 20  # of a typical item
+_SAME_CELL = 1.05  # values of a column for each item, on average
+_MOST_COLUMNS = 100  # that are looked at
 
 
-def group_rows(X: Any, roles: dict[Any, Role], groups: Array, notes: list[str]) -> Array:
-    """A number for each row, shared by the rows of a user's group and by exact repeats."""
+def group_rows(
+    X: Any, roles: dict[Any, Role], rows: Rows, groups: Array, notes: list[str]
+) -> Array:
+    """A number for each row, shared by the rows of a user's group, of one item, and by repeats."""
     groupings = [_users_groups(groups)]
+    item = _item_column(X, roles, rows.given) if isinstance(X, pd.DataFrame) and roles else None
+    if item is not None:
+        groupings.append(_users_groups(_hashable(X[item]).to_numpy()))
+        notes.append(
+            f"The table seems to have a row for each annotation: rows with the same {item!r} are "
+            "one item, with several labels. They are held out together, and every count is of "
+            "annotations. To audit the items, keep one row for each, with its commonest label."
+        )
     repeats = _repeats(X, roles)
     if repeats is not None:
         groupings.append(repeats)
@@ -31,6 +47,29 @@ def group_rows(X: Any, roles: dict[Any, Role], groups: Array, notes: list[str]) 
     if count < _FEWEST_GROUPS:
         raise ValueError(f"The rows form only {count} groups, and holding some out takes five.")
     return joined
+
+
+def _item_column(table: pd.DataFrame, roles: dict[Any, Role], given: Array) -> Any:
+    """The column whose every value comes a few times, with most other cells but not one label."""
+    sizes = {name: _hashable(table[name]).value_counts() for name in table.columns[:_MOST_COLUMNS]}
+    keys = [name for name, counts in sizes.items() if _come_a_few_times(counts, len(table))]
+    if not keys:
+        return None
+    key = max(keys, key=lambda name: len(sizes[name]))
+    codes = pd.factorize(_hashable(table[key]))[0]
+    varying = [name for name, counts in sizes.items() if 1 < len(counts) < len(table)]
+    values_an_item = table[varying].apply(_hashable).groupby(codes).nunique().mean()
+    shared = values_an_item.index[values_an_item < _SAME_CELL]
+    # A lone number may repeat by chance, as an age does.
+    names_an_item = len(shared) > 1 or roles[key].kind in (IDENTIFIER, "text", "vectors")
+    has_two_labels = (pd.Series(given)[given >= 0].groupby(codes[given >= 0]).nunique() > 1).any()
+    is_item = names_an_item and has_two_labels and len(varying) - len(shared) <= min(len(shared), 2)
+    return key if is_item else None
+
+
+def _come_a_few_times(counts: pd.Series, n_rows: int) -> bool:
+    is_mostly_repeated = counts[counts > 1].sum() > _MOSTLY_REPEATED * n_rows
+    return len(counts) > _FEW_DISTINCT and is_mostly_repeated and counts.median() <= _MOST_LABELS
 
 
 def _users_groups(groups: Array) -> Array:

@@ -1,6 +1,8 @@
 """What an audit needs of its labels."""
 
-import warnings
+import re
+from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
@@ -9,10 +11,7 @@ import pandas as pd
 from pandas.api.types import infer_dtype
 
 from irbl_lib._utils.labels import (
-    BiqualityWarning,
     Labels,
-    check_labels,
-    check_mask,
     check_order,
     encode_labels,
 )
@@ -20,8 +19,11 @@ from irbl_lib._utils.rows import n_rows
 from irbl_lib._utils.text import listing
 from irbl_lib._utils.typing import Array
 
+POSITION = "position"  # of a row in X, by which it is known if the index repeats
 MAX_CLASSES = 100  # with more, the column is likely not the labels
 _MOSTLY = 0.5  # of the rows: a new label on more of them stands for "unchecked"
+_PART = re.compile(r"""[^\s#|;,+&/'"\[\]](?:[^#|;,+&/'"\[\]]*[^\s#|;,+&/'"\[\]])?""")
+_DECIMAL = re.compile(r"[-+]?\d+,\d+")
 _MINUS_ONE = {"-1", "-1.0", "−1"}
 
 
@@ -42,12 +44,14 @@ class Rows:
     given: Array
     true: Array
     random: Array  # the verified rows that are a uniform sample
+    trusted: Array  # the verified rows whose first label is lost; no sample draws or counts them
     changes: Changes | None = None
 
     @property
     def now(self) -> Changes:
         everything = np.ones(len(self.given), bool)
-        return self.changes or Changes(self.given, everything, everything, None)
+        labels = np.where(self.trusted, self.true, self.given)
+        return self.changes or Changes(labels, everything, everything, None)
 
     @property
     def verified(self) -> Array:
@@ -93,46 +97,52 @@ class Rows:
         return replace(self.without_sample(), changes=changes)
 
 
-def trusted_rows(X: Any, y: Any, sample_quality: Any, notes: list[str]) -> Rows:
-    """From the call in which a trusted row shows its true label only."""
-    check_order(X, y=y, sample_quality=sample_quality)
-    with warnings.catch_warnings(record=True, action="always") as caught:
-        labels = check_labels(y, sample_quality, n_rows(X))
-    _check_classes(labels)
-    if not labels.untrusted.any():
+def checked_rows(
+    given: Array, answers: Array, is_targeted: Array, is_trusted: Array, notes: list[str]
+) -> Rows:
+    """From each row's two labels, with None where one is not known."""
+    if (is_trusted & pd.isna(answers)).any():
+        raise ValueError(
+            f"The trusted row at position {(is_trusted & pd.isna(answers)).argmax()} has no label. "
+            "Label it, or mark it untrusted."
+        )
+    if is_trusted.any() and pd.isna(given).all():
         raise ValueError("Every labelled row is trusted, so there is nothing to audit.")
-    if labels.trusted.sum() < 2:
-        raise ValueError("Only one row is trusted. Verify more: 20 of each class is a fair start.")
-    for warning in caught:
-        warnings.warn(warning.message, stacklevel=3)
-    notes += [str(each.message) for each in caught if each.category is BiqualityWarning]
-    given = np.where(labels.untrusted, labels.codes, -1)
-    true = np.where(labels.trusted, labels.codes, -1)
-    rows = Rows(labels.classes, given, true, labels.trusted)
-    _note_minus_one(rows, notes)
-    return rows
-
-
-def verified_rows(X: Any, y: Any, verified: Any, targeted: Any, notes: list[str]) -> Rows:
-    """From the call in which every row keeps its given label."""
-    if y is None:
-        raise ValueError("An audit needs the given labels, and y is None.")
-    classes, given, true = _encode_both(column(X, y, "y"), column(X, verified, "verified"))
-    chosen = column(X, targeted, "targeted")
-    is_targeted = check_mask(np.where(pd.isna(chosen), False, chosen), name="targeted")
-    rows = Rows(classes, given, true, (true >= 0) & ~is_targeted)
+    classes, given, true = _encode_both(given, answers)
+    rows = Rows(classes, given, true, (true >= 0) & ~is_targeted & ~is_trusted, is_trusted)
     _check_classes(rows.labels)
     _check_new_classes(rows, notes)
     _note_minus_one(rows, notes)
     return rows
 
 
+def check_one_label_a_row(labels: Array, declared: Iterable[str] = ()) -> None:
+    """Such as a#b, beside a and b or beside b#a. ``declared`` classes are taken as they are."""
+    if any(isinstance(label, list | tuple | set | np.ndarray) for label in labels):
+        raise ValueError("Some rows have a list of labels. An audit takes one label a row.")
+    texts = [label for label in pd.unique(labels) if isinstance(label, str)]
+    parts = {text: frozenset(_PART.findall(text.casefold())) for text in texts}
+    orders = Counter(parts.values())
+    joined = [
+        text
+        for text, own in parts.items()
+        if len(own) > 1 and text not in declared and not _DECIMAL.fullmatch(text)
+        if orders[own] > 1 or all(frozenset([part]) in orders for part in own)
+    ]
+    if joined:
+        raise ValueError(
+            f"Some cells hold several labels, such as {listing(joined, 3)}, and an audit takes one "
+            "label a row. Audit each label by itself, as a column of yes and no. If those are "
+            "classes of their own, rename them, or name each with --class."
+        )
+
+
 def column(X: Any, values: Any, name: str) -> Array:
     """One object for each row of X, and None for a gap. A Series may cover only some rows."""
     if values is None:
         return np.full(n_rows(X), None)
-    if name != "y" and _covers_some_rows(values, X):
-        values = values.astype(object).reindex(X.index)
+    if name != "y" and isinstance(values, pd.Series) and len(values) < n_rows(X):
+        values = _on_all_rows(values.astype(object), X, name)
     check_order(X, **{name: values})
     array = np.asarray(values.to_pylist() if hasattr(values, "to_pylist") else values, dtype=object)
     if array.shape not in ((n_rows(X),), (n_rows(X), 1)):
@@ -141,10 +151,16 @@ def column(X: Any, values: Any, name: str) -> Array:
     return np.where(array == "", np.array(None), array)
 
 
-def _covers_some_rows(values: Any, X: Any) -> bool:
-    if not (isinstance(values, pd.Series) and hasattr(X, "iloc") and len(values) < len(X)):
-        return False
-    return X.index.is_unique and values.index.is_unique and values.index.isin(X.index).all()
+def _on_all_rows(values: pd.Series, X: Any, name: str) -> pd.Series:
+    if values.index.name == POSITION and values.index.isin(range(n_rows(X))).all():
+        return values.reindex(range(n_rows(X))).set_axis(getattr(X, "axes", [range(n_rows(X))])[0])
+    if hasattr(X, "iloc") and X.index.has_duplicates:
+        raise ValueError(
+            f"The index of X repeats, so it cannot say which rows {name} is about. Index {name} by "
+            f"the column {POSITION!r} of the batch."
+        )
+    is_part = hasattr(X, "iloc") and values.index.is_unique and values.index.isin(X.index).all()
+    return values.reindex(X.index) if is_part else values
 
 
 def _encode_both(y: Array, verified: Array) -> tuple[Array, Array, Array]:

@@ -3,7 +3,7 @@
 A model that sees such a column agrees with every given label, right or wrong, and finds no error.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -11,18 +11,21 @@ from scipy.stats import binom
 
 from irbl_lib._audit._columns import Role, numbers, texts
 from irbl_lib._audit._input import Rows
+from irbl_lib._audit._voting import COUNTS, VOTES, voted_from
 from irbl_lib._utils.columns import as_cells
 from irbl_lib._utils.typing import Array
 
 FOLLOWS_ORDER = "it follows the rows' order, and so do the labels"
 MARKS_VERIFIED = "the same in every untrusted row"
 COPIES_LABELS = "a copy of the untrusted labels"
+GUESSES = (FOLLOWS_ORDER, COPIES_LABELS, VOTES, COUNTS)  # that the user may overrule
 
 _FEWEST_ROWS = 20  # on fewer, a column can match the labels by chance
 _MOST_ROWS = 20_000  # of each kind are read, which bounds the cost of a column
 _FEWER_MISSES = 10  # a leak misses so many times fewer labels than guessing the commonest does
 _SORTED = 0.95  # of the steps from row to row go one way; a few rows may be out of place
 _VALUES_PER_CLASS = 2  # a copy may write a class in two ways; more values make it a measurement
+_MOST_VOTES = 12  # values, in a count of the votes for one of two classes
 _FILLED = 0.5  # of the rows: a column that is emptier cannot vouch for most labels
 _SPELLED = 0.5  # of the rows: a column that holds the label's own text so often is a copy
 _BY_CHANCE = 0.01  # p-value under which a column misses too many verified labels to be honest
@@ -45,12 +48,19 @@ class _Sample(NamedTuple):
     n_values: int
 
 
-def leak(column: pd.Series, role: Role, rows: Rows) -> str:
-    """Why a column would vouch for every given label, or only mark the verified rows; or ""."""
+def leaks(table: pd.DataFrame, roles: dict[Any, Role], rows: Rows) -> dict[Any, str]:
+    """The columns that would vouch for every given label, or only mark the verified rows."""
     judged = _rows_to_judge(rows)
-    if len(judged) < _FEWEST_ROWS or role.kind == "text":
-        return ""
-    if role.kind != "categories":
+    names = [name for name, role in roles.items() if role.kind != "vectors"]
+    if len(judged) < _FEWEST_ROWS:
+        return {}
+    alone = {name: _leak(table[name], roles[name], rows, judged) for name in names}
+    together = voted_from(table[names].iloc[judged], roles, rows.given[judged], rows.classes)
+    return {name: why for name, why in (alone | together).items() if why}
+
+
+def _leak(column: pd.Series, role: Role, rows: Rows, judged: Array) -> str:
+    if role.kind in ("numbers", "dates"):
         values = numbers(column.iloc[judged], role)
         if _is_measurement(values, len(rows.classes)):
             follows_order = _is_sorted(values) and _come_in_runs(rows.given[judged])
@@ -58,9 +68,7 @@ def leak(column: pd.Series, role: Role, rows: Rows) -> str:
     sample = _read(column, rows, judged)
     if _marks_verified_rows(sample, rows, judged):
         return MARKS_VERIFIED
-    if _copies_given_labels(sample, rows):
-        return COPIES_LABELS
-    return ""
+    return COPIES_LABELS if _copies_given_labels(sample, rows) else ""
 
 
 def _rows_to_judge(rows: Rows) -> Array:
@@ -75,7 +83,8 @@ def _rows_to_judge(rows: Rows) -> Array:
 
 def _is_measurement(values: Array, n_classes: int) -> bool:
     """Whether there are too many values for a copy of the labels, which may also have gaps."""
-    return len(pd.unique(values)) > _VALUES_PER_CLASS * n_classes + 1
+    most = _VALUES_PER_CLASS * n_classes + 1
+    return len(pd.unique(values)) > (max(most, _MOST_VOTES) if n_classes == 2 else most)
 
 
 def _is_sorted(values: Array) -> bool:
@@ -125,6 +134,13 @@ def _copies_given_labels(sample: _Sample, rows: Rows) -> bool:
     """
     counts = _labels_by_value(sample, len(rows.classes))
     misses = counts.sum() - counts.max(axis=1).sum()
+    is_filled = counts.sum() >= _FILLED * len(sample.given)
+    if (
+        misses == 0
+        and is_filled
+        and sample.n_values <= min(_MOST_VOTES, counts.sum() / _FEWEST_ROWS)
+    ):
+        return True
     if not (_is_shaped_like_labels(counts, len(sample.given)) and _are_few(misses, sample.given)):
         return False
     if misses == 0 or _spells_labels(sample, rows):

@@ -10,7 +10,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import FunctionTransformer
 
-from irbl_lib._audit._held_out import enough
+from irbl_lib._audit._folds import enough
 from irbl_lib._utils.random import generator
 from irbl_lib._utils.rows import take
 from irbl_lib._utils.typing import Array

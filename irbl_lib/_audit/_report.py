@@ -1,5 +1,6 @@
 """The findings of an audit: as tables, as text, as a page and as files."""
 
+import sys
 from dataclasses import dataclass
 from importlib.resources import files
 from numbers import Integral
@@ -10,15 +11,14 @@ import pandas as pd
 
 from irbl_lib._audit import _advice, _counted
 from irbl_lib._audit._batch import choose_batch
+from irbl_lib._audit._facts import Facts, Files
 from irbl_lib._audit._findings import Findings
+from irbl_lib._audit._spreadsheets import Writers, beside, writers_of
 from irbl_lib._utils.columns import as_cells
 from irbl_lib._utils.files import replacing
-from irbl_lib._utils.spreadsheets import beside, write_sheet
 from irbl_lib._utils.typing import Array
 
-SUSPECTS_FILE = "suspects.csv"
-PAGE_FILE = "report.html"
-CORRECTED_FILE = "corrected.csv"
+DECIMALS = 9  # of a saved score, which hides the rounding noise in its last digits
 SHOWN = 24  # entries of a list on the saved page; the files have the rest
 _SHOWN_IN_NOTEBOOK = 3  # fewer, so that the report does not bury the cells around it
 
@@ -28,7 +28,6 @@ class Details(NamedTuple):
 
     findings: Findings
     score: Array  # that of ``corrected``, on all rows of the findings
-    is_counted: bool
     scoring: str
     # The page has a card for each of a few suspects: the worst of the labels that are likely wrong,
     # and then the worst of the others.
@@ -37,8 +36,8 @@ class Details(NamedTuple):
     seed: int  # of the batches
     name: str = ""  # of the file
     batch: int = 100  # rows in the round that the advice speaks of
-    files: _advice.Files | None = None  # if the audit has a folder
-    written: tuple[Any, ...] = ()  # that folder, and the names of the files written to it
+    files: Files | None = None  # if the audit has a folder
+    written: tuple[str, ...] = ()  # the names of the files written to it
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -52,8 +51,7 @@ class AuditReport:
     ----------
     corrected_error : Series
         The share of all rows whose ``corrected`` label is still wrong, filled gaps included. It is
-        counted on the random rows, each corrected by models that never saw its answer. Unknown
-        with ``sample_quality``.
+        counted on the random rows, each corrected by models that never saw its answer.
     error_rate : DataFrame
         The share of wrong labels among all ``given`` ones, and among those still ``unverified``.
     corrected : DataFrame
@@ -82,8 +80,7 @@ class AuditReport:
     counts : DataFrame
         For each class, how many ``trusted`` (verified) and ``untrusted`` rows have that label.
     model : Pipeline
-        Fitted on everything, and takes rows like those of ``X``. With ``sample_quality``, its
-        last step is an :class:`AutoBiquality`.
+        Fitted on everything, and takes rows like those of ``X``.
     notes : list of str
         What was left out, and what to be wary of.
     """
@@ -126,37 +123,39 @@ class AuditReport:
         return extra.assign(targeted=is_targeted.to_numpy())
 
     def save(self, folder: str | Path) -> None:
-        """Write ``suspects.csv``, ``corrected.csv``, and ``report.html``, which stands alone.
+        """Write ``report.html``, which stands alone, and the tables ``suspects`` and ``corrected``.
 
-        ``suspects.csv`` also has the identifier columns of ``X``. Text that a spreadsheet would
-        run as a formula gets an apostrophe before it.
+        Each is there twice: as a workbook for people, and as a CSV file for programs, which a
+        spreadsheet must not open if a cell could hold a formula. ``suspects`` also has the
+        identifier columns of ``X``.
         """
-        self._save_suspects(Path(folder, SUSPECTS_FILE))
-        self._save_page(Path(folder, PAGE_FILE))
-        corrected = beside(_row_names(self.corrected), self.corrected)
-        write_sheet([corrected], Path(folder, CORRECTED_FILE))
+        corrected = beside(_row_names(self.corrected), self.corrected.round({"score": DECIMALS}))
+        for name, write in (self._writers() | writers_of("corrected", corrected)).items():
+            write(Path(folder, name))
 
     def __repr__(self) -> str:
         details = self._details
         facts = self._facts()
         verdict = _advice.verdict(facts)
         lines = [_advice.scope(facts.rows, details.name)]
-        lines += [f"{question} {text}" for question, text in _advice.answers(facts)]
+        lines += [f"{question} {text}" for question, text in _advice.answers(facts, _in_jupyter())]
         lines.append(f"Do the unchecked labels help? {verdict.answer} {verdict.evidence}")
         lines.append("Share of each class that has a wrong label:")
         lines += [f"  {name!r}: {_advice.rate(*row)}" for name, row in self.noise_rates.iterrows()]
         lines += [f"Note: {note}" for note in self.notes]
         if details.written:
-            folder, *names = details.written
-            lines.append(f"Wrote to {folder}: {', '.join(names)}.")
+            lines.append(
+                f"Wrote to {details.files.folder}: {', '.join(details.written)}. In a "
+                "spreadsheet, open the workbooks: those CSV files are for programs."
+            )
         return "\n".join(lines)
 
     def _repr_html_(self) -> str:
         return self._html(max_entries=_SHOWN_IN_NOTEBOOK, whole_page=False)
 
-    def _facts(self) -> _advice.Facts:
+    def _facts(self) -> Facts:
         details = self._details
-        return _advice.Facts(
+        return Facts(
             findings=details.findings,
             error_rate=self.error_rate,
             corrected_error=self.corrected_error,
@@ -164,20 +163,21 @@ class AuditReport:
             comparison=self.comparison,
             gain=self.gain,
             scoring=details.scoring,
-            is_counted=details.is_counted,
-            is_targeted=self._batch(details.batch) if details.is_counted else None,
+            is_targeted=self._batch(details.batch),
             files=details.files,
         )
 
     def _batch(self, size: int) -> pd.Series:
         details = self._details
-        found = details.findings
-        if not details.is_counted:  # trusted rows have lost their old labels, and count no errors
-            found = found._replace(rows=found.rows.without_sample())
-        return choose_batch(found, details.score, size, details.seed)
+        return choose_batch(details.findings, details.score, size, details.seed)
 
-    def _save_suspects(self, path: Path) -> None:
-        write_sheet([beside(_row_names(self.suspects), self._identifiers, self.suspects)], path)
+    def _writers(self) -> Writers:
+        """But for the corrected table, which a file's audit writes beside the file's own cells."""
+        suspects = beside(_row_names(self.suspects), self._identifiers, self.suspects)
+        return {
+            "report.html": self._save_page,
+            **writers_of("suspects", suspects.round({"score": DECIMALS})),
+        }
 
     def _save_page(self, path: Path) -> None:
         with replacing(path) as partial:
@@ -195,7 +195,7 @@ class AuditReport:
             details=details,
             advice=_advice,
             scope=_advice.scope(facts.rows, details.name),
-            answers=_advice.answers(facts),
+            answers=_advice.answers(facts, _in_jupyter() or not whole_page),
             verdict=_advice.verdict(facts),
             whole_page=whole_page,
             likely=cards[:n_likely_cards][:max_entries],
@@ -218,6 +218,11 @@ class AuditReport:
     def _surest_confusions(self, n: int) -> pd.DataFrame:
         was_seen = self.confusion.to_numpy().ravel() > 0
         return self.confusion_rates[was_seen].query("true != given").nlargest(n, "low")
+
+
+def _in_jupyter() -> bool:
+    shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
+    return hasattr(shell, "kernel")
 
 
 def _template() -> Any:

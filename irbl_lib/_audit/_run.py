@@ -2,44 +2,23 @@
 
 import warnings
 from collections.abc import Iterable
-from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+import pandas as pd
 from sklearn.utils import indexable
 
-from irbl_lib._audit import _learners
-from irbl_lib._audit._assembly import Source, assemble
+from irbl_lib._audit._assembly import assemble
 from irbl_lib._audit._columns import as_table
 from irbl_lib._audit._findings import Problem
-from irbl_lib._audit._from_trusted import from_trusted
-from irbl_lib._audit._from_verified import from_verified
 from irbl_lib._audit._groups import group_rows
-from irbl_lib._audit._input import Rows, column, trusted_rows, verified_rows
+from irbl_lib._audit._input import Rows, check_one_label_a_row, checked_rows, column
+from irbl_lib._audit._judging import find
 from irbl_lib._audit._report import AuditReport
-from irbl_lib._audit._table import Options, features, has_pipeline
-from irbl_lib._utils.keywords import require_proba, require_weights
+from irbl_lib._audit._table import Settings, features, has_pipeline
+from irbl_lib._utils.labels import check_mask, check_order
 from irbl_lib._utils.random import generator
-from irbl_lib._utils.scores import check_scoring
 from irbl_lib._utils.typing import Seed
-
-
-@dataclass(frozen=True)
-class Settings:
-    """The arguments of :func:`audit` that are no data."""
-
-    estimator: Any
-    random_state: Seed
-    scoring: str
-    embed: str | None
-    keep: Iterable[Any]
-
-    def __post_init__(self) -> None:
-        check_scoring(self.scoring)
-        if isinstance(self.estimator, str):
-            _learners.check_name(self.estimator)
-        elif self.estimator is not None:
-            require_proba(self.estimator)
-            require_weights(self.estimator)
 
 
 def audit(
@@ -64,15 +43,14 @@ def audit(
     Parameters
     ----------
     X : DataFrame of pandas, polars or pyarrow; array; or sparse matrix
-        Numbers, dates, categories, free text and missing values are all accepted. Identifiers,
-        constant columns and copies of the label are left out, with a note.
+        Numbers, lists of numbers, dates, categories, free text and missing values are all accepted.
+        Identifiers, constants and columns that give the label away are left out, with a note.
     y : array-like of shape (n_rows,)
         The given labels, with None or NaN where there is none. Never overwrite them with verified
         ones: the rates are counted on the rows that show both.
     sample_quality : array-like of shape (n_rows,), optional
-        In place of ``verified``, if the old labels are lost: 1 or True where ``y`` is verified.
-        The rates must then be inferred. That supposes trusted rows that are typical of their
-        class, and misses errors that the columns predict unless the trusted rows reveal them.
+        1 or True where ``y`` was checked and its first label is lost. Such trusted rows teach the
+        models, and count in no rate: that takes the random rows of ``next_batch``.
     estimator : {"both", "linear", "trees", "boosting"} or classifier, optional
         By default both: a logistic regression and extremely randomised trees, each believed as far
         as it predicts held-out labels. Those trees are not shown free text or a sparse matrix.
@@ -83,7 +61,8 @@ def audit(
         The true label where someone has checked it, and None or NaN elsewhere.
     targeted : array-like of shape (n_rows,), optional
         True on the verified rows that were not drawn at random. The others must be a uniform
-        sample of the whole table. This and ``verified`` may be Series on a part of X's index.
+        sample of the whole table. This and ``verified`` may be Series on a part of X's index; or,
+        if that repeats, on an index named ``position``.
     groups : array-like of shape (n_rows,), optional
         Rows that must not be split between training and testing, such as one patient's. Exact
         repeats are grouped anyway, unless the columns have so few values that rows meet by chance.
@@ -113,42 +92,40 @@ def audit(
     True orange
     """
     settings = Settings(estimator, random_state, scoring, embed, keep)
-    if sample_quality is not None and (verified is not None or targeted is not None):
-        raise ValueError("Pass verified and targeted, or sample_quality, but not both kinds.")
+    if y is None:
+        raise ValueError("An audit needs the given labels, and y is None.")
     is_table = hasattr(X, "columns") and not has_pipeline(estimator)
     (X,) = indexable(as_table(X) if is_table else X)
+    labels, answers = column(X, y, "y"), column(X, verified, "verified")
+    check_one_label_a_row(labels)
+    chosen = column(X, targeted, "targeted")
+    is_targeted = check_mask(np.where(pd.isna(chosen), False, chosen), name="targeted")
+    check_order(X, sample_quality=sample_quality)
+    is_trusted = np.zeros(len(labels), bool)
+    if sample_quality is not None:
+        is_trusted = check_mask(sample_quality, len(labels))
+        answers = np.where(is_trusted & pd.isna(answers), labels, answers)
+        labels = np.where(is_trusted, np.array(None), labels)
     notes: list[str] = []
-    if sample_quality is None:
-        rows = verified_rows(X, y, verified, targeted, notes)
-    else:
-        rows = trusted_rows(X, y, sample_quality, notes)
-    return audit_rows(X, rows, groups, settings, notes, is_counted=sample_quality is None)
+    rows = checked_rows(labels, answers, is_targeted, is_trusted, notes)
+    return audit_rows(X, rows, groups, settings, notes)
 
 
 def audit_rows(
-    X: Any, rows: Rows, groups: Any, settings: Settings, notes: list[str], is_counted: bool
+    X: Any, rows: Rows, groups: Any, settings: Settings, notes: list[str]
 ) -> AuditReport:
     """The audit of labels that are checked and encoded."""
-    estimator, keep = settings.estimator, settings.keep
     rng = generator(settings.random_state)
-    options = Options(
-        _learners.by_name(estimator),
-        with_trees=estimator is None or estimator == "both",
-        scaled=is_counted,
-        keep=[keep] if isinstance(keep, str) else list(keep),
-        embed=settings.embed,
-    )
-    encoded = features(X, rows, options, notes)
-    together = group_rows(X, encoded.roles, column(X, groups, "groups"), notes)
+    encoded = features(X, rows, settings, notes)
+    together = group_rows(X, encoded.roles, rows, column(X, groups, "groups"), notes)
     problem = Problem(encoded.learners, encoded.X, rows, together, settings.scoring)
-    find = from_verified if is_counted else from_trusted
     try:
         with warnings.catch_warnings():
             # Of few verified rows in many classes, scikit-learn suspects a regression problem.
             warnings.filterwarnings("ignore", "The number of unique classes is greater")
             found = find(problem, rng, notes)
     except ValueError as error:
-        if has_pipeline(estimator):
+        if has_pipeline(settings.estimator):
             error.add_note("A Pipeline gets X as it is. A bare classifier gets it encoded.")
         raise
-    return assemble(Source(X, encoded, is_counted), problem, found, rng, notes)
+    return assemble(X, encoded, problem, found, rng, notes)

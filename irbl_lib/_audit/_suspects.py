@@ -1,4 +1,4 @@
-"""How likely each untrusted label is to be wrong, when no row shows both of its labels."""
+"""The odds that a label is wrong, and how they are held to what the count allows."""
 
 from typing import Any
 
@@ -6,21 +6,11 @@ import numpy as np
 from scipy.optimize import brentq
 from scipy.special import expit
 
-from irbl_lib._utils.probabilities import matrix_behind
 from irbl_lib._utils.typing import Array
 
 _TINY = 1e-300  # keeps logarithms and divisions finite
 _FEWEST_ERRORS = 0.5  # labels: no finite shift brings the mean doubt down to 0
 _LARGEST_SHIFT = 1000  # of the log-odds; with _TINY, none of them is as large
-
-
-def posterior(proba: Array, given: Array) -> Array:
-    """By Bayes' rule, P(true = k | x, given) is proportional to ``proba[k] × C[k, given]``.
-
-    So a label is doubted more if the class that the row resembles often receives it by mistake.
-    """
-    joint = proba * matrix_behind(proba, given).T[given] + _TINY
-    return joint / joint.sum(axis=1, keepdims=True)
 
 
 def doubt(proba: Array, given: Array) -> Array:
@@ -32,8 +22,7 @@ def doubt(proba: Array, given: Array) -> Array:
 def lowered(proba: Array, given: Array, share: float, among: Any = slice(None)) -> Array:
     """The same order of doubt, with at most ``share`` of the labels wrong on average.
 
-    The matrix cannot tell wrong labels from classes that are rarer than among the trusted rows.
-    The noise rates can, so they set the level. If they are unknown, no label is likelier wrong.
+    If that share is unknown, no label is left likelier wrong than right.
     The average is over the rows ``among``, and all rows are lowered alike.
     """
     shift = _shift(doubt(proba[among], given[among]), share)

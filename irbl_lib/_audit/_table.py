@@ -1,5 +1,7 @@
 """What an audit makes of X: the columns that it uses, their encoding, and the learner for them."""
 
+from collections.abc import Iterable
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,53 +15,70 @@ from irbl_lib._audit import _learners
 from irbl_lib._audit._columns import IDENTIFIER, KINDS, WIDTH, Role, columns_of_kind, role_of
 from irbl_lib._audit._encoder import TableEncoder
 from irbl_lib._audit._input import Rows
-from irbl_lib._audit._leaks import COPIES_LABELS, FOLLOWS_ORDER, leak
+from irbl_lib._audit._leaks import GUESSES, leaks
+from irbl_lib._utils.keywords import require_proba, require_weights
+from irbl_lib._utils.scores import check_scoring
 from irbl_lib._utils.text import listing
+from irbl_lib._utils.typing import Seed
 
 _NOTED_RARE = 0.1  # of a column's cells: if more fall into merged categories, the user is told
-_WORTH_KEEPING = (IDENTIFIER, FOLLOWS_ORDER, COPIES_LABELS)  # guesses that the user may overrule
+_WORTH_KEEPING = (IDENTIFIER, *GUESSES)  # guesses that the user may overrule
 
 
-class Options(NamedTuple):
-    """What the call asks of the encoding."""
+@dataclass(frozen=True)
+class Settings:
+    """The arguments of :func:`audit` that are no data."""
 
-    estimator: Any  # None is the linear model
-    with_trees: bool  # beside that linear model
-    scaled: bool  # asks for the linear model that suits any table; text always gets that one
-    keep: list[Any]
+    estimator: Any
+    random_state: Seed
+    scoring: str
     embed: str | None
+    keep: Iterable[Any]
+
+    def __post_init__(self) -> None:
+        check_scoring(self.scoring)
+        if isinstance(self.estimator, str):
+            _learners.check_name(self.estimator)
+        elif self.estimator is not None:
+            require_proba(self.estimator)
+            require_weights(self.estimator)
+
+    @property
+    def kept(self) -> list[Any]:
+        return [self.keep] if isinstance(self.keep, str) else list(self.keep)
 
 
 class Features(NamedTuple):
-    learners: list[Any]  # None is the estimators' own default
+    learners: list[Any]
     encoder: Any
     X: Any
     roles: dict[Any, Role]  # of every column, used or not
 
 
-def features(X: Any, rows: Rows, options: Options, notes: list[str]) -> Features:
+def features(X: Any, rows: Rows, settings: Settings, notes: list[str]) -> Features:
     """X as the learner will see it."""
-    if has_pipeline(options.estimator) or sparse.issparse(X):
-        return _without_encoding(X, options)
+    own = _learners.by_name(settings.estimator)  # None is the linear model
+    if has_pipeline(own) or sparse.issparse(X):
+        return _without_encoding(X, own, settings)
     table = pd.DataFrame(X, copy=False)
-    roles = _roles(X, rows, options.keep, notes)
+    roles = _roles(X, rows, settings.kept, notes)
     used = {name: roles[name] for name in columns_of_kind(roles, *KINDS)}
     if not used:
         raise ValueError(" ".join(["No column is left to learn from.", *_left_out_notes(roles)]))
     has_text = bool(columns_of_kind(roles, "text"))
-    if options.embed and not has_text:
+    if settings.embed and not has_text:
         raise ValueError("embed needs a column of free text, and there is none.")
     notes += _left_out_notes(roles)
     notes += _merged_category_notes(table, roles)
 
-    scaled = options.estimator is None and (options.scaled or has_text)
-    learners = [_learners.linear() if scaled else options.estimator]
-    encoder = TableEncoder(used, _needs_dense(options.estimator), scaled, options.embed)
+    learners = [_learners.linear() if own is None else own]
+    encoder = TableEncoder(used, _needs_dense(own), own is None, settings.embed)
     encoded = encoder.fit_transform(table)
     notes += encoder.notes_on_long_texts(table)
-    if options.with_trees and not has_text:
+    with_trees = settings.estimator in (None, "both")
+    if with_trees and not has_text:
         learners.append(_learners.trees())
-    elif options.with_trees and encoder.n_before_text_:
+    elif with_trees and encoder.n_before_text_:
         learners.append(_learners.trees_beside_text(encoder.n_before_text_))
     return Features(learners, encoder, encoded, roles)
 
@@ -71,12 +90,12 @@ def has_pipeline(estimator: Any) -> bool:
     return any(isinstance(part, Pipeline) for part in parts)
 
 
-def _without_encoding(X: Any, options: Options) -> Features:
+def _without_encoding(X: Any, own: Any, settings: Settings) -> Features:
     """A Pipeline does its own encoding, and a sparse matrix is at most scaled as a whole."""
-    if options.embed or options.keep:
+    if settings.embed or settings.kept:
         raise ValueError("embed and keep need a table that the audit encodes itself.")
-    if options.estimator is not None or not options.scaled:
-        return Features([options.estimator], "passthrough", X, {})
+    if own is not None:
+        return Features([own], "passthrough", X, {})
     row_length = np.sqrt(np.square(X.data, dtype=float).sum() / X.shape[0]) or 1
     scale = FunctionTransformer(_divide, kw_args={"by": row_length}, accept_sparse=True).fit(X)
     return Features([_learners.linear()], scale, scale.transform(X), {})
@@ -107,11 +126,8 @@ def _roles(X: Any, rows: Rows, keep: list[Any], notes: list[str]) -> dict[Any, R
     usable = columns_of_kind(roles, *KINDS)
     if not has_names or len(usable) < 2:
         return roles
-    for name in usable:
-        reason = "" if name in keep else leak(table[name], roles[name], rows)
-        if reason:
-            roles[name] = Role.left_out(reason)
-    return roles
+    judged = {name: roles[name] for name in usable if name not in keep}
+    return roles | {name: Role.left_out(why) for name, why in leaks(table, judged, rows).items()}
 
 
 def _left_out_notes(roles: dict[Any, Role]) -> list[str]:

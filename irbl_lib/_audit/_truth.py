@@ -1,10 +1,11 @@
 """Every row's true class, as far as models that never saw the row can tell; and the last model."""
 
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from irbl_lib._audit._held_out import enough
+from irbl_lib._audit._folds import enough
 from irbl_lib._audit._input import Rows
 from irbl_lib._audit._learners import cheaper
 from irbl_lib._audit._logit import combine
@@ -12,6 +13,7 @@ from irbl_lib._utils.probabilities import blend_weights, fill_unverified, square
 from irbl_lib._utils.rows import take
 from irbl_lib._utils.typing import Array
 from irbl_lib._utils.wrapped import fit_clone, proba_by_class
+from irbl_lib.biquality import as_if_random
 from irbl_lib.cccn import fit_link, predicts_the_labels
 
 _UNLIKELY = 0.05  # a class under this probability gets no copy of the row in the final fit
@@ -37,6 +39,7 @@ class _Opinions(NamedTuple):
     f_V: Array  # learned from the verified labels
     f_G: Array  # learned from the given labels
     votes: Array  # how far each learner is believed before any row is verified
+    shift: Array  # by class, for trusted rows that were drawn by class
 
 
 class _Fitter(NamedTuple):
@@ -77,32 +80,11 @@ def learn_truth(
     learners: list[Any], X: Any, rows: Rows, fold: Array, rng: np.random.Generator
 ) -> Truth:
     """In each fold, a fit to the verified, the given and the soft labels; then two to all rows."""
-    fitter = _Fitter(learners, X, rows, rng)
-    everything = np.ones(len(fold), bool)
-    f_V, f_G, ours = np.zeros((3, len(learners), len(fold), len(rows.classes)))
-
-    # The models of the verified labels are kept, for each fold, as functions of all rows.
-    f_V_by_fold = {}
-    for k in np.unique(fold):
-        test = fold == k
-        f_G[:, test] = fitter.predict(rows.given, ~test, test)
-        f_V_by_fold[k] = fitter.predict(rows.true, ~test, everything).astype(np.float32)
-        f_V[:, test] = f_V_by_fold[k][:, test]
+    fitter, everything = _Fitter(learners, X, rows, rng), np.ones(len(fold), bool)
+    held_out, f_V_by_fold = _first_opinions(fitter, fold)
+    unseen, ours = _without_each_fold(fitter, held_out, f_V_by_fold, fold)
+    f_V, f_G = held_out.f_V, held_out.f_G
     by_given = _shares(f_G, rows.given, rows.given >= 0)
-    votes = by_given + _EQUAL_VOTE + _EQUAL_VOTE_A_ROW * rows.verified.sum()
-    held_out = _Opinions(f_V, f_G, votes)
-
-    # The whole method is run without each fold, to be scored on that fold's verified rows.
-    unseen = np.zeros_like(f_V[0])
-    for k in np.unique(fold[rows.verified]):
-        train = fold != k
-        soft = _posterior(held_out, f_V_by_fold[k], rows, train)
-        unseen[~train] = soft[~train]
-        test = rows.random & ~train
-        if test.any():
-            used = enough(train, soft.argmax(axis=1), rng)
-            models = [fitter.fit_soft(cheaper(each), soft, used) for each in learners]
-            ours[:, test] = fitter.ask(models, test)
 
     guess = None if rows.verified.any() else _guess(f_G, rows)
     f_V_of_all = fitter.predict(rows.true, everything, everything)
@@ -119,6 +101,50 @@ def learn_truth(
         weights=_shares(ours, rows.true, rows.random) if rows.random.any() else by_given,
         is_guess=guess is not None,
     )
+
+
+def _first_opinions(fitter: _Fitter, fold: Array) -> tuple[_Opinions, dict[int, Array]]:
+    """And for each fold, what its models of the verified labels say of all rows."""
+    rows, everything = fitter.rows, np.ones(len(fold), bool)
+    f_V, f_G = np.zeros((2, len(fitter.learners), len(fold), len(rows.classes)))
+    f_V_by_fold = {}
+    for k in np.unique(fold):
+        test = fold == k
+        f_G[:, test] = fitter.predict(rows.given, ~test, test)
+        f_V_by_fold[k] = fitter.predict(rows.true, ~test, everything).astype(np.float32)
+        f_V[:, test] = f_V_by_fold[k][:, test]
+    by_given = _shares(f_G, rows.given, rows.given >= 0)
+    votes = by_given + _EQUAL_VOTE + _EQUAL_VOTE_A_ROW * rows.verified.sum()
+    return _Opinions(f_V, f_G, votes, _shift_of_trusted(fitter)), f_V_by_fold
+
+
+def _shift_of_trusted(fitter: _Fitter) -> Array:
+    """Each class's share of the table over its share of the trusted rows: 1 if those are random."""
+    rows = fitter.rows
+    others = rows.labels.labelled & ~rows.trusted
+    labels = replace(rows.labels, trusted=rows.trusted, untrusted=others)
+    if labels.unverified.any():
+        return np.ones(len(rows.classes))
+    sample = as_if_random("auto", fitter.learners[0], fitter.X, labels)
+    return sample.class_prior / labels.shares(rows.trusted)
+
+
+def _without_each_fold(
+    fitter: _Fitter, held_out: _Opinions, f_V_by_fold: dict[int, Array], fold: Array
+) -> tuple[Array, Array]:
+    """The whole method's posterior and its models' probabilities, on rows that it never saw."""
+    rows = fitter.rows
+    unseen, ours = np.zeros_like(held_out.f_V[0]), np.zeros_like(held_out.f_V)
+    for k in np.unique(fold[rows.verified]):
+        train = fold != k
+        soft = _posterior(held_out, f_V_by_fold[k], rows, train)
+        unseen[~train] = soft[~train]
+        test = rows.random & ~train
+        if test.any():
+            used = enough(train, soft.argmax(axis=1), fitter.rng)
+            models = [fitter.fit_soft(cheaper(each), soft, used) for each in fitter.learners]
+            ours[:, test] = fitter.ask(models, test)
+    return unseen, ours
 
 
 def _guess(f_G: Array, rows: Rows) -> Array | None:
@@ -140,8 +166,8 @@ def _posterior(held_out: _Opinions, f_V: Array, rows: Rows, train: Array) -> Arr
     honest = np.where(rows.verified[:, None], held_out.f_V, f_V)
     by_learner = np.array(
         [
-            combine(rows, taught, fill_unverified(of_verified, of_given, is_unseen), of_given)
-            for of_verified, of_given in zip(honest, held_out.f_G, strict=True)
+            combine(rows, taught, fill_unverified(of_V, of_G, is_unseen), of_G, held_out.shift)
+            for of_V, of_G in zip(honest, held_out.f_G, strict=True)
         ]
     )
     return np.tensordot(_shares(by_learner, rows.true, taught, held_out.votes), by_learner, 1)

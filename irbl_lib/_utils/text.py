@@ -50,3 +50,8 @@ def rows_named(rows: Sequence[int]) -> str:
     """``row 4``, or ``rows 4, 9, 12 and 30 more``."""
     noun = "rows" if len(rows) > 1 else "row"
     return f"{noun} {listing(rows, _NAMED_ROWS)}"
+
+
+def position_of(names: Sequence[str], name: str) -> int | None:
+    """Of the first column with that name, in any letter case."""
+    return next((at for at, each in enumerate(names) if fold(each) == fold(name)), None)

@@ -3,6 +3,7 @@
 from irbl_lib._utils.labels import BiqualityWarning
 from irbl_lib.biquality._auto import AutoBiquality
 from irbl_lib.biquality._baselines import RLL, Mixed, TrustedOnly, UntrustedOnly
+from irbl_lib.biquality._by_class import as_if_random
 from irbl_lib.biquality._calibration import fit_calibrated
 from irbl_lib.biquality._glc import GLC
 from irbl_lib.biquality._irbl import IRBL
@@ -18,5 +19,6 @@ __all__ = [
     "Mixed",
     "TrustedOnly",
     "UntrustedOnly",
+    "as_if_random",
     "fit_calibrated",
 ]

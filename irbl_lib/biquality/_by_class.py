@@ -79,7 +79,7 @@ def _favours_the_rare(labels: Labels, shares: Array) -> bool:
     commonest = shares.argmax()
     is_known_as_such = own[commonest] >= _EVEN * own.max() or given[commonest] > _CLEAR_MAJORITY
     is_evened = shares @ shares > own @ own and (own / shares).max() >= _WORTH_MENDING
-    return is_known_as_such and is_evened
+    return bool(is_known_as_such and is_evened)
 
 
 def _looks_planned(labels: Labels) -> bool:

@@ -7,15 +7,16 @@ from typing import Annotated, Any
 import typer
 from typer import Argument, Option
 
-from irbl_lib._audit import LEARNERS, audit_file
+from irbl_lib._audit import LEARNERS, MAX_BYTES, MAX_ROWS, audit_file
 from irbl_lib._utils.scores import POWERS
-from irbl_lib.tables import MAX_BYTES, MAX_ROWS
 
 _FILE = f"CSV, TSV, xlsx or Parquet, of at most {MAX_ROWS:,} rows and {MAX_BYTES / 1e9:g} GB."
 _EMBED = "Add sentence embeddings of the text, such as sentence-transformers/all-mpnet-base-v2."
 _ESTIMATOR = f"{', '.join(LEARNERS)}; by default both, a linear model and trees."
+_SCORE = f"{', '.join(POWERS)}; by default the first."
+_CASE = "Whether labels such as A and a are one class (ignore) or two (keep)."
 _CLASS = "A class that looks like a gap or an abbreviation, such as NA; can repeat."
-_RECOVER = "If rounds.json is lost or does not fit: find the sheets' rows by their content."
+_RECOVER = "Go on after a change that stopped the audit, with each answer that still holds."
 
 
 def _column(help: str) -> Any:
@@ -37,22 +38,26 @@ def audit(
     keep: Annotated[
         list[str] | None, _column("Use it, whatever it looks like; can repeat.")
     ] = None,
-    ignore: Annotated[list[str] | None, _column("Do not learn from it; can repeat.")] = None,
-    score: Annotated[str, Option(metavar="NAME", help=f"{', '.join(POWERS)}.")] = "accuracy",
+    ignore: Annotated[
+        list[str] | None, _column("Neither learn from it nor show it; can repeat.")
+    ] = None,
+    score: Annotated[str | None, Option(metavar="NAME", help=_SCORE)] = None,
     embed: Annotated[str | None, Option(metavar="MODEL", help=_EMBED)] = None,
     predict: Annotated[Path | None, Option(metavar="FILE", help="More rows, to label.")] = None,
     sheet: Annotated[str | None, Option(help="If several sheets hold such a table.")] = None,
     encoding: Annotated[str | None, Option(help="If neither Unicode nor Windows-1252.")] = None,
     decimal: Annotated[str | None, Option(help="The decimal mark, if it is ambiguous.")] = None,
-    seed: Annotated[int, Option(min=0, help="Seeds the folds and the sheets.")] = 0,
+    seed: Annotated[int | None, Option(min=0, help="Seeds the folds and the sheets.")] = None,
     estimator: Annotated[str | None, Option(metavar="NAME", help=_ESTIMATOR)] = None,
     id: Annotated[str | None, _column("Identifies each row, so that its cells may change.")] = None,
     classes: Annotated[list[str] | None, Option("--class", metavar="NAME", help=_CLASS)] = None,
+    case: Annotated[str | None, Option(metavar="ignore|keep", help=_CASE)] = None,
     recover: Annotated[bool, Option("--recover", help=_RECOVER)] = False,
 ) -> None:
     """Find and correct a table's wrong labels, in rounds.
 
-    Writes a report, and a sheet of rows to check. Fill it in, and repeat the same command.
+    Writes a report, and a sheet of rows to check. Fill it in, and repeat the command:
+    the folder remembers the options.
     """
     report = audit_file(
         file,
@@ -63,6 +68,7 @@ def audit(
         trusted=trusted,
         id=id,
         classes=classes or (),
+        case=case,
         group=group,
         keep=keep or (),
         ignore=ignore or (),

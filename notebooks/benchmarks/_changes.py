@@ -12,9 +12,9 @@ import numpy as np
 import pandas as pd
 
 from irbl_lib._audit import _counted as counted
-from irbl_lib._audit._folder._opening import Request
 from irbl_lib._audit._folder._rounds import Rounds
-from irbl_lib.tables import read_whole
+from irbl_lib._audit._options import Options
+from irbl_lib._audit._reader._read import read
 
 ROWS = 1000
 BATCH = 100
@@ -79,8 +79,7 @@ def _rows(size: int, wrong: float, rng: np.random.Generator) -> pd.DataFrame:
 def _open(table: pd.DataFrame, folder: Path, seed: int) -> Rounds:
     file = folder.with_suffix(".csv")
     table[["doubt", "label"]].to_csv(file, index=False)
-    read = read_whole(file, "label")
-    return Rounds(Request(folder, [file], seed=seed), read, [])
+    return Rounds(read(Options(file, "label", folder, seed=seed), []), [])
 
 
 def _check_a_round(rounds: Rounds, table: pd.DataFrame, rng: np.random.Generator) -> None:

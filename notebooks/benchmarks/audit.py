@@ -1,8 +1,6 @@
-"""``audit``: its ranking against cleanlab's, the coverage of its intervals, and its cost."""
+"""``audit`` with trusted rows: its ranking against cleanlab's, and its first sheet's intervals."""
 
-import warnings
 from collections.abc import Callable, Iterator
-from functools import partial
 from importlib.metadata import version
 from itertools import product
 from pathlib import Path
@@ -11,22 +9,18 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 from scipy.special import softmax
-from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import StratifiedKFold, cross_val_predict
 from threadpoolctl import threadpool_limits
 from tqdm import tqdm
 
-from benchmarks._measure import cpu_seconds, hardware, in_new_process
+from benchmarks._measure import hardware
 from irbl_lib import audit, noise
 from irbl_lib._audit import _counted as counted
-from irbl_lib._audit import _suspects as suspects
-from irbl_lib._audit._held_out import FOLDS, HeldOut, held_out_proba
-from irbl_lib._audit._rates import noise_rates
+from irbl_lib._audit._folds import FOLDS
+from irbl_lib._audit._input import Rows
 from irbl_lib._utils.extras import require
-from irbl_lib._utils.labels import Labels, check_labels
 from irbl_lib._utils.typing import Array
-from irbl_lib.biquality import BiqualityWarning
 from irbl_lib.experiments._noises import class_conditional
 from irbl_lib.experiments._options import Options, choose_sets
 from irbl_lib.experiments._output import write_csv, write_manifest
@@ -37,6 +31,7 @@ from irbl_lib.learners import Logistic
 TRUSTED_SHARE = 0.1
 QUALITIES = (0.0, 0.3, 0.6, 0.9)
 SEEDS = 2
+BATCH = 100
 ROWS, COLUMNS = 1_000_000, 20
 
 
@@ -44,7 +39,7 @@ class World(NamedTuple):
     """Equally likely Gaussian classes in six dimensions, with means ``distance`` apart."""
 
     noise: str
-    runs: int = 100
+    runs: int = 500
     quality: float = 0.6
     classes: int = 2
     distance: float = 2.0
@@ -53,9 +48,9 @@ class World(NamedTuple):
 
 
 WORLDS = {
-    "NCAR": World("ncar", 500),
-    "NNAR": World("nnar", 500),
-    "class-conditional": World("cccn", 500),
+    "NCAR": World("ncar"),
+    "NNAR": World("nnar"),
+    "class-conditional": World("cccn"),
     "NCAR, 20 trusted rows": World("ncar", trusted=20),
     "NNAR, five classes": World("nnar", classes=5, distance=3.0),
     "NCAR, little noise": World("ncar", quality=0.9),
@@ -66,7 +61,7 @@ WORLDS = {
 
 
 def run(out: Path, options: Options) -> None:
-    """Write ``ranking.csv``, ``coverage.csv`` and ``speed.csv``. More seeds mean more runs."""
+    """Write ``ranking.csv`` and ``coverage.csv``. More seeds mean more runs."""
     score_labels = require("cleanlab.rank", "benchmark").get_label_quality_scores
     sets = [Dataset.load(name) for name in choose_sets(options, SMALL_SETS)]
     seeds = options.seeds or SEEDS
@@ -82,8 +77,6 @@ def run(out: Path, options: Options) -> None:
         ]
     write_csv(pd.DataFrame(ranking), out / "ranking.csv")
     write_csv(pd.DataFrame(coverage), out / "coverage.csv")
-    speed, peak = in_new_process(time_audit, ROWS)
-    write_csv(pd.DataFrame([speed | {"peak_mb": peak}]), out / "speed.csv")
     settings = {
         "hardware": hardware(),
         "cleanlab": version("cleanlab"),
@@ -109,9 +102,9 @@ def rank(data: Dataset, seeds: int, score_labels: Callable[..., Array]) -> Itera
         folds = StratifiedKFold(FOLDS, shuffle=True, random_state=seed)
         mixed = cross_val_predict(Logistic(), X, given, cv=folds, method="predict_proba")
         verified = Logistic().fit(X[trusted], y[trusted]).predict_proba(X)
-        best, own = predict(X, given, trusted, rng)[0].best[~trusted], given[~trusted]
+        suspects = audit(X, given, trusted, "linear", seed).suspects
         doubts = {
-            "audit": suspects.doubt(suspects.posterior(best, own), own),
+            "audit": suspects["score"].sort_index(),
             "cleanlab": -score_labels(given, mixed)[~trusted],
             "cleanlab_adjusted": -score_labels(given, mixed, adjust_pred_probs=True)[~trusted],
             "cleanlab_trusted": -score_labels(given, verified)[~trusted],
@@ -121,47 +114,30 @@ def rank(data: Dataset, seeds: int, score_labels: Callable[..., Array]) -> Itera
 
 
 def cover(world: World) -> dict[str, float]:
-    """Over fresh samples: how often the intervals hold the population's rates, and how wide."""
-    _, y, given = _draw(world, 500_000, np.random.default_rng(world.runs))
-    truth = np.bincount(y, y != given) / np.bincount(y)
-    found, yardsticks = [], []
-    for seed in range(world.runs):
-        rng = np.random.default_rng(seed)
-        X, y, given = _draw(world, world.rows, rng)
+    """Over fresh tables: how often the intervals hold the untrusted rows' rates after one sheet.
+
+    They are counts, so no model is fitted.
+    """
+    found = []
+    for rng in map(np.random.default_rng, range(world.runs)):
+        _, y, given = _draw(world, world.rows, rng)
         trusted = noise.trusted_split(y, world.trusted / world.rows, rng)
-        proba, labels = predict(X, np.where(trusted, y, given), trusted, rng)
-        found.append(noise_rates(proba, labels, rng)[0])
-        yardsticks.append(np.ptp(counted.wilson(truth, labels.trusted_counts), axis=0))
-    _, low, high = np.transpose(found, (2, 0, 1))
-    covered = ((low <= truth) & (truth <= high)).mean(axis=0)
+        labels = np.where(trusted, -1, given), np.where(trusted, y, -1)
+        rows = Rows(np.arange(world.classes), *labels, np.zeros_like(trusted), trusted)
+        sheet = counted.draw_batch(rows, np.zeros(len(y)), BATCH, rng).index
+        rows.true[sheet], rows.random[sheet] = y[sheet], True
+        counts = counted.confusion(rows)
+        _, low, high = counted.shares(counts.sum(axis=1) - counts.diagonal(), counts.sum(axis=1)).T
+        truth = np.bincount(y[~trusted], (y != given)[~trusted]) / np.bincount(y[~trusted])
+        found.append([truth, (low <= truth) & (truth <= high), high - low])
+    rate, covered, width = np.mean(found, axis=0)
     return {
         "runs": world.runs,
-        "noise_rate": truth.mean(),
+        "noise_rate": rate.mean(),
         "coverage": covered.mean(),
         "worst_class": covered.min(),
-        "width": (high - low).mean(),
-        "over_wilson": ((high - low) / yardsticks).mean(),
+        "width": width.mean(),
     }
-
-
-def predict(X: Array, y: Array, trusted: Array, rng: np.random.Generator) -> tuple[HeldOut, Labels]:
-    """The first step of ``audit``. Neither ranking nor rates need its costly final model."""
-    with warnings.catch_warnings(action="ignore", category=BiqualityWarning):
-        labels = check_labels(y, trusted, len(y))
-    return held_out_proba(None, X, labels, rng), labels
-
-
-def time_audit(rows: int) -> dict[str, float]:
-    """CPU seconds of the whole ``audit`` on a DataFrame, and of scikit-learn's regression."""
-    rng = np.random.default_rng(0)
-    X = rng.normal(size=(rows, COLUMNS))
-    y = (X @ rng.normal(scale=0.5, size=COLUMNS) + rng.logistic(size=rows) > 0).astype(int)
-    trusted = rng.random(rows) < TRUSTED_SHARE
-    given = np.where(trusted, y, class_conditional(y, 0.5, 1))
-    one_fit = cpu_seconds(partial(LogisticRegression().fit, X, given))
-    whole = cpu_seconds(partial(audit, pd.DataFrame(X, copy=False), given, trusted, None, 0), 2)
-    size = {"rows": rows, "columns": COLUMNS}
-    return size | {"audit_seconds": whole, "fit_seconds": one_fit, "ratio": whole / one_fit}
 
 
 def _draw(world: World, rows: int, rng: np.random.Generator) -> tuple[Array, Array, Array]:

@@ -19,7 +19,7 @@ from benchmarks._measure import cpu_seconds, hardware, in_new_process
 from benchmarks.audit import COLUMNS, ROWS, World, _draw
 from irbl_lib import audit, datasets
 from irbl_lib._audit import _counted as counted
-from irbl_lib._audit._held_out import FOLDS
+from irbl_lib._audit._folds import FOLDS
 from irbl_lib._audit._input import Rows
 from irbl_lib._utils.extras import require
 from irbl_lib._utils.typing import Array
@@ -123,7 +123,7 @@ def coverage(name: str, runs: int) -> pd.DataFrame:
     wrong, found = labelled & (given != true), []
     by_class = np.bincount(true, wrong) / np.bincount(true, labelled)
     for rng in map(np.random.default_rng, range(1, runs + 1)):
-        rows = Rows(classes, given, np.full(len(true), -1), np.zeros(len(true), bool))
+        rows = Rows(classes, given, np.full(len(true), -1), *np.zeros((2, len(true)), bool))
         for step in 1, 2, 3:
             batch = counted.draw_batch(rows, worth, size, rng)
             rows.true[batch.index], rows.random[batch.index] = true[batch.index], ~batch

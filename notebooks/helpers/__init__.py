@@ -4,6 +4,7 @@ A notebook runs in its own folder, and so finds this package with nothing instal
 """
 
 from helpers._display import expect, say, show, show_moving, show_table
+from helpers._download import download_button
 from helpers._exercises import Answer, solution, working
 from helpers._own_data import audit_own
 from helpers._panels import curve_panels
@@ -19,7 +20,6 @@ from helpers._settings import (
     check_settings,
 )
 from helpers._stop import StopError
-from helpers._transfer import download_button
 from helpers._warnings import say_cautions
 
 __all__ = [

@@ -29,16 +29,15 @@ def with_most_left(report, most):
 @pytest.mark.parametrize(
     ("most_left", "advice"),
     [
-        (9, "Now, unless you cannot live with up to 9 wrong"),
-        (11, "Now, if you can live with up to 11 wrong labels. Under one check in ten"),
-        (150, "now up to 150 wrong labels; or when under one check in ten"),
+        (9, "You can stop. .* Up to 9 labels are still wrong: at most 1%"),
+        (11, "You can stop. .* Up to 11 labels are still wrong, but under one check in ten"),
+        (150, "Check the rows .* Up to 150 labels are still wrong, and those checks could mend"),
     ],
 )
-def test_the_next_step_agrees_with_the_advice_on_stopping(report, most_left, advice):
+def test_there_is_one_piece_of_advice_on_what_to_do_next(report, most_left, advice):
     said = str(with_most_left(report, most_left))
-    assert advice in said
-    assert ("What next? You can stop" in said) == advice.startswith("Now")
-    assert ("What next? Check the rows" in said) != advice.startswith("Now")
+    assert re.search(rf"What next\? {advice}", said)
+    assert said.count("stop") == advice.count("stop")
 
 
 def test_checking_the_last_rows_is_said_to_mend_all_that_remain(report):

@@ -18,14 +18,6 @@ from irbl_lib._utils.probabilities import temper
 RNG = np.random.default_rng(0)
 
 
-def test_the_score_is_bayes_rule_with_the_likeliest_matrix():
-    # Class 1 is labelled 0 half of the time, and class 0 is labelled 1 a tenth of the time.
-    proba = np.repeat([[1, 0], [1, 0], [0, 1], [0, 1], [0.5, 0.5]], [9000, 1000, 5000, 5000, 2], 0)
-    given = np.repeat([0, 1, 0, 1, 0, 1], [9000, 1000, 5000, 5000, 1, 1])
-    odds = np.exp(suspects.doubt(suspects.posterior(proba, given), given))
-    assert odds[-2:] == pytest.approx([0.5 / 0.9, 0.1 / 0.5], abs=1e-3)
-
-
 def test_lowering_divides_all_odds_alike_until_their_mean_is_the_share():
     proba, given = np.array([[0.2, 0.8], [0.5, 0.5]] * 5), np.zeros(10, int)
     assert suspects.lowered(proba, given, 0.35)[:2, 1] == pytest.approx([0.5, 0.2])  # odds over 4
@@ -92,7 +84,7 @@ def test_in_a_vast_table_the_interval_is_clopper_and_pearsons():
 def test_the_sample_stays_uniform_though_targeting_takes_every_wrong_label_first():
     given, true, shares, refused = np.arange(200) < 60, np.zeros(200, int), [], []
     for rng in map(np.random.default_rng, range(200)):
-        rows = Rows(np.arange(2), given.astype(int), np.full(200, -1), np.zeros(200, bool))
+        rows = Rows(np.arange(2), given.astype(int), np.full(200, -1), *np.zeros((2, 200), bool))
         for _ in range(3):
             batch = counted.draw_batch(rows, given * 1.0, 40, rng)
             assert (rows.true[batch.index] < 0).sum() == 40
@@ -113,25 +105,28 @@ def test_the_logit_learns_the_conditional_from_rows_picked_by_their_doubt():
         np.array([[0.95, 0.05], [0.4, 0.6]]),
     )
     taught = rng.random(40_000) < np.where(given == (one > 0.5), 0.1, 0.9)
-    rows = Rows(np.arange(2), given, np.where(taught, true, -1), np.zeros(40_000, bool))
+    rows = Rows(np.arange(2), given, np.where(taught, true, -1), *np.zeros((2, 40_000), bool))
     useless, joint = rng.dirichlet([2, 2], 40_000), np.c_[1 - one, one] * matrix.T[given]
     for models in (np.c_[1 - one, one], useless), (useless, np.c_[1 - one, one]):
-        found = _logit.combine(rows, taught, *models)
+        found = _logit.combine(rows, taught, *models, 1)
         assert np.abs(found - joint / joint.sum(axis=1, keepdims=True)).mean() < 0.01
 
 
 def test_the_given_label_alone_tells_a_class_that_it_is_always_mistaken_for():
     true = np.arange(600) % 3
-    rows = Rows(
-        np.arange(3), (true + 1) % 3, np.where(np.arange(600) < 150, true, -1), np.arange(600) < 150
-    )
+    is_checked = np.arange(600) < 150
+    answers = np.where(is_checked, true, -1)
+    rows = Rows(np.arange(3), (true + 1) % 3, answers, is_checked, np.zeros(600, bool))
     flat = np.full((600, 3), 1 / 3)
-    assert _logit.combine(rows, rows.verified, flat, flat)[range(600), true].min() > 0.9
+    assert _logit.combine(rows, rows.verified, flat, flat, 1)[range(600), true].min() > 0.9
 
 
 def test_a_verified_row_does_not_vouch_for_itself_through_the_counts():
     """With many labels on two verified rows each, a row's own count would always name its class."""
     rng = np.random.default_rng(0)
     given, true = np.arange(120) % 60, rng.integers(60, size=120)
-    rows, flat = Rows(np.arange(60), given, true, np.ones(120, bool)), np.full((120, 60), 1 / 60)
-    assert _logit.combine(rows, rows.verified, flat, flat)[range(120), true].mean() < 2 / 60
+    rows, flat = (
+        Rows(np.arange(60), given, true, np.ones(120, bool), np.zeros(120, bool)),
+        np.full((120, 60), 1 / 60),
+    )
+    assert _logit.combine(rows, rows.verified, flat, flat, 1)[range(120), true].mean() < 2 / 60

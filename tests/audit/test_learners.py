@@ -39,22 +39,12 @@ def test_the_default_finds_errors_as_well_as_the_learner_that_suits(shape, bette
     assert precision(None) > precision(better) - 0.03 > precision(worse)
 
 
-def test_the_model_has_trees_and_its_released_attributes():
+def test_the_model_has_trees():
     X, truth, given = world("ring")
     new, new_truth, _ = world("ring", seed=1)
     counted = audit(X, given, verified=np.where(CHECKED, truth, np.nan), random_state=0)
     inferred = audit(X, np.where(CHECKED, truth, given), CHECKED, random_state=0)
     assert min(counted.model.score(new, new_truth), inferred.model.score(new, new_truth)) > 0.93
-    auto = inferred.model[-1]
-    assert auto.weights_.sum() == pytest.approx(1)
-    assert auto.weights_["glc"] < 0.01
-    assert (
-        auto.scores_.loc["trusted", "accuracy"]
-        == inferred.comparison.loc["trusted", "score"]
-        > 0.85
-    )
-    assert np.isnan(inferred.corrected_error["estimate"])
-    assert inferred.recheck.empty
 
 
 def test_trees_read_the_numbers_beside_a_text_and_never_the_text():

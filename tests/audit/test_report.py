@@ -3,11 +3,12 @@ from dataclasses import replace
 from html.parser import HTMLParser
 
 import numpy as np
+import openpyxl
 import pandas as pd
 import pytest
 
 from irbl_lib import audit
-from irbl_lib._utils.spreadsheets import as_text
+from irbl_lib._audit._spreadsheets import guarded
 
 MARKUP, FORMULA = "<img src=x> é", "=1+1"
 
@@ -27,10 +28,12 @@ class Page(HTMLParser):
 
 @pytest.fixture(scope="module")
 def report(biquality_data):
-    X, y, trusted, _ = biquality_data(n=300)
+    X, y, _, truth = biquality_data(n=300, share=0)
+    trusted = np.arange(300) < 60
     table = pd.DataFrame(X).assign(**{"@<i>key": [f"+<u>{row}" for row in range(300)]})
     table.index = pd.MultiIndex.from_product([["<s>", "b"], range(150)], names=["<em>", "score"])
-    return audit(table, np.array([MARKUP, FORMULA])[y], trusted, random_state=0)
+    names = np.array([MARKUP, FORMULA], object)
+    return audit(table, names[y], verified=np.where(trusted, names[truth], None), random_state=0)
 
 
 def test_users_text_stays_text_in_the_pages(report, tmp_path):
@@ -42,22 +45,36 @@ def test_users_text_stays_text_in_the_pages(report, tmp_path):
         assert f"{report.noise_rates['high'].iloc[0]:.1%}" in page.text
 
 
-def test_the_csv_has_every_suspect_with_its_identifier_and_no_formula(report, tmp_path):
+def test_the_csv_has_every_suspect_with_its_identifier_and_its_workbook_no_formula(
+    report, tmp_path
+):
     report.save(tmp_path)
     with (tmp_path / "suspects.csv").open(encoding="utf-8-sig", newline="") as file:
         header, *rows = csv.reader(file)
-    assert header == ["<em>", "score (input)", "'@<i>key", "given", "suggested", "score"]
+    assert header == ["<em>", "score (input)", "@<i>key", "given", "suggested", "score"]
     assert [float(row[5]) for row in rows] == pytest.approx(report.suspects["score"], abs=1e-9)
-    assert {row[3] for row in rows} == {MARKUP, f"'{FORMULA}"}
-    assert all(row[2] == f"'+<u>{int(row[1]) + 150 * (row[0] == 'b')}" for row in rows)
+    assert {row[3] for row in rows} == {MARKUP, FORMULA}
+    assert all(row[2] == f"+<u>{int(row[1]) + 150 * (row[0] == 'b')}" for row in rows)
+    cells = [
+        cell for row in openpyxl.load_workbook(tmp_path / "suspects.xlsx").active for cell in row
+    ]
+    assert {cell.data_type for cell in cells if cell.value == FORMULA} == {"s"}
 
 
 @pytest.mark.parametrize(
     ("text", "written"),
-    [("-1", "-1"), ("-1+A1", "'-1+A1"), (" =A1", "' =A1"), ("a;=A1", "a;'=A1"), ("a-b", "a-b")],
+    [
+        ("-1", "-1"),
+        ("-1+A1", "'-1+A1"),
+        (" =A1", "' =A1"),
+        ("a;=A1", "a;'=A1"),
+        ("a-b", "a-b"),
+        ("a\n- b", "a\n- b"),
+        ("a;@SUM(1)", "a;'@SUM(1)"),
+    ],
 )
 def test_only_what_could_be_a_formula_gets_an_apostrophe(text, written):
-    assert as_text(text) == written
+    assert guarded(text) == written
 
 
 @pytest.mark.parametrize(

@@ -7,8 +7,8 @@ import pytest
 from irbl_lib._audit._columns import Role
 from irbl_lib._audit._groups import group_rows
 from irbl_lib._audit._input import Rows
-from irbl_lib._audit._leaks import COPIES_LABELS, FOLLOWS_ORDER, MARKS_VERIFIED, leak
-from irbl_lib._audit._table import Options, features
+from irbl_lib._audit._leaks import COPIES_LABELS, FOLLOWS_ORDER, MARKS_VERIFIED, leaks
+from irbl_lib._audit._table import Settings, features
 
 CLASSES = np.array(["cat", "dog"], dtype=object)
 CODES = np.array(["p", "q"], dtype=object)
@@ -18,11 +18,12 @@ GIVEN = ROW % 2
 
 def rows_of(given, true=None):
     true = np.full(len(given), -1) if true is None else true
-    return Rows(CLASSES, given, true, true >= 0)
+    return Rows(CLASSES, given, true, true >= 0, np.zeros(len(true), bool))
 
 
 def reason(cells, given, true=None, kind="categories"):
-    return leak(pd.Series(cells), Role(kind), rows_of(given, true))
+    found = leaks(pd.DataFrame({"x": cells}), {"x": Role(kind)}, rows_of(given, true))
+    return found.get("x", "")
 
 
 @pytest.mark.parametrize(("n_rows", "expected"), [(14, ""), (28, COPIES_LABELS)])
@@ -35,8 +36,10 @@ def test_a_copy_misses_far_fewer_labels_than_the_500_that_guessing_does(misses, 
     assert reason(CODES[GIVEN ^ (misses > ROW)], GIVEN) == expected
 
 
-@pytest.mark.parametrize(("spellings", "expected"), [(2, COPIES_LABELS), (3, "")])
-def test_a_copy_has_about_as_many_values_as_there_are_classes(spellings, expected):
+@pytest.mark.parametrize(
+    ("spellings", "expected"), [(2, COPIES_LABELS), (6, COPIES_LABELS), (7, "")]
+)
+def test_an_exact_copy_may_have_a_dozen_values(spellings, expected):
     assert reason(ROW % (2 * spellings), GIVEN, kind="numbers") == expected
     assert reason(ROW % (2 * spellings), GIVEN, kind="categories") == expected
 
@@ -94,22 +97,25 @@ def test_merged_categories_are_noted_if_they_hold_many_rows(n_rare, is_noted):
     towns = [f"rare{row}" if row < n_rare else f"common{row % 40}" for row in ROW]
     notes = []
     features(
-        pd.DataFrame({"town": towns}), rows_of(GIVEN), Options(None, True, True, [], None), notes
+        pd.DataFrame({"town": towns}),
+        rows_of(GIVEN),
+        Settings(None, 0, "accuracy", None, []),
+        notes,
     )
     assert any("40 commonest" in note for note in notes) == is_noted
 
 
 def test_each_of_five_folds_needs_a_group():
     X = ROW[:, None]
-    assert len(set(group_rows(X, {}, ROW % 5, []))) == 5
+    assert len(set(group_rows(X, {}, None, ROW % 5, []))) == 5
     with pytest.raises(ValueError, match="only 4 groups"):
-        group_rows(X, {}, ROW % 4, [])
+        group_rows(X, {}, None, ROW % 4, [])
 
 
 @pytest.mark.parametrize(("n_copies", "n_notes"), [(7, 0), (14, 1)])
 def test_repeats_are_always_grouped_and_noted_unless_rare(n_copies, n_notes):
     notes = []
-    groups = group_rows(ROW[:, None] % (1000 - n_copies), {}, np.full(1000, None), notes)
+    groups = group_rows(ROW[:, None] % (1000 - n_copies), {}, None, np.full(1000, None), notes)
     assert len(set(groups)) == 1000 - n_copies
     assert len(notes) == n_notes
 
@@ -119,4 +125,4 @@ def test_equal_rows_are_grouped_only_if_chance_does_not_explain_them(n_distinct,
     # Two independent columns of 20 values would spread the rows over 400 pairs.
     pair = np.arange(3600) % n_distinct
     X = np.column_stack([pair % 20, (pair + pair // 20) % 20])
-    assert len(set(group_rows(X, {}, np.full(3600, None), []))) == n_groups
+    assert len(set(group_rows(X, {}, None, np.full(3600, None), []))) == n_groups

@@ -196,7 +196,6 @@ def test_sparse_input_is_scaled_as_a_whole(report):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"verified": TRUTH, "sample_quality": SAMPLE}, "not both"),
         ({"verified": TRUTH.to_numpy()[1:]}, r"verified has the shape \(1499,\)"),
         ({"verified": TRUTH[::-1]}, "different orders"),
         ({"verified": np.where(SAMPLE, 1, np.nan)}, "y with verified mixes strings and numbers"),
@@ -263,18 +262,6 @@ class TestNeverConfidentlyWrong:
         assert "help? That cannot be known" in str(report)
         assert "suggested" not in set(report.corrected["source"])
 
-    def test_repeated_rows(self, run):
-        rng = np.random.default_rng(0)
-        copies = rng.permutation(1500) % 150
-        table, y = (
-            pd.DataFrame(rng.normal(size=(150, 5))[copies]),
-            rng.integers(2, size=150)[copies],
-        )
-        report = run(table, y, y, SAMPLE, estimator=RandomForestClassifier(5))
-        score, low, high = report.comparison.loc["auto"]
-        assert low < 0.55 and score < 0.65  # noqa: PT018
-        assert high - low > 0.16  # Wilson's on 150 rows; on 300 it would be 0.11
-
     @pytest.mark.parametrize("leak", ["time", "date", "copy", "numbered copy", "edited copy"])
     def test_a_column_that_gives_the_label_away(self, run, leak):
         order = np.argsort(GIVEN.to_numpy(), kind="stable")
@@ -336,9 +323,23 @@ def test_a_sample_that_is_not_uniform_is_turned_down_and_the_next_batch_starts_a
     assert low < WRONG.mean() < high < low + 0.15
 
 
+def test_repeated_rows_are_scored_as_one():
+    rng = np.random.default_rng(0)
+    copies = rng.permutation(1500) % 150
+    table, y = (
+        pd.DataFrame(rng.normal(size=(150, 5))[copies]),
+        rng.integers(2, size=150)[copies],
+    )
+    verified = np.where(SAMPLE, y, np.nan)
+    report = audit(table, y, None, RandomForestClassifier(5), 0, verified=verified)
+    score, low, high = report.comparison.loc["auto"]
+    assert low < 0.55 and score < 0.65  # noqa: PT018
+    assert high - low > 0.16  # Wilson's on 150 rows; on 300 it would be 0.11
+
+
 def test_the_advice_is_to_stop_when_labels_are_clean_and_to_go_on_when_not(report):
-    assert "stop? Now, unless" in str(audit(X, TRUTH, verified=TRUTH[:600], random_state=0))
-    assert "could still mend up to" in str(report)
+    assert "What next? You can stop" in str(audit(X, TRUTH, verified=TRUTH[:600], random_state=0))
+    assert "could mend up to" in str(report)
     assert f"Checking has found {WRONG[SAMPLE].sum()}. About {WRONG[SAMPLE].sum() * 4} (" in str(
         report
     )

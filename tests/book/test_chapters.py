@@ -15,7 +15,7 @@ from helpers import (
     StopError,
     Whole,
     _exercises,
-    _transfer,
+    _download,
     audit_own,
     check_settings,
     solution,
@@ -133,7 +133,7 @@ def test_a_slip_with_ones_own_file_says_what_to_do(table, file, label, advice):
 
 @pytest.mark.usefixtures("table")
 def test_uploaded_work_never_replaces_a_folder():
-    Path("audit.zip").write_bytes(_transfer._packed(Path("../fruit.csv"), Path("audit")))
+    Path("audit.zip").write_bytes(_download._packed(Path("../fruit.csv"), Path("audit")))
     with pytest.raises(StopError, match=r"Both audit\.zip and the folder audit hold an audit"):
         audit_own("fruit.csv", "kind", "audit")
     shutil.rmtree("audit")

@@ -7,6 +7,7 @@ import shutil
 import subprocess
 import sys
 import time
+import zipfile
 from pathlib import Path
 
 import nbformat
@@ -131,16 +132,22 @@ def lab(address):
         yield Lab(page, address)
 
 
-def test_answers_given_in_the_widget_outlive_the_kernel(lab, project):
-    grams = np.random.default_rng(0).normal(150, 30, 200).round(1)
-    table = pd.DataFrame(
-        {"grams": grams, "price": "$1 or $2", "kind": np.where(grams > 150, "pear", "fig")}
-    )
-    table.to_csv(project / "fruit.csv", index=False)
-    code = "import irbl_lib\nirbl_lib.audit_file('fruit.csv', 'kind', batch=20)"
-    cells = [nbformat.v4.new_code_cell(each) for each in (code, "irbl_lib.check_rows()")]
+def fruit(size=200):
+    grams = np.random.default_rng(0).normal(150, 30, size).round(1)
+    kinds = np.where(grams > 150, "pear", "fig")
+    return pd.DataFrame({"grams": grams, "price": "$1 or $2", "kind": kinds})
+
+
+def write_notebook(path, *sources):
+    cells = [nbformat.v4.new_code_cell(each) for each in sources]
     kernel = {"kernelspec": {"name": "python3", "display_name": "Python 3"}}
-    nbformat.write(nbformat.v4.new_notebook(cells=cells, metadata=kernel), project / "own.ipynb")
+    nbformat.write(nbformat.v4.new_notebook(cells=cells, metadata=kernel), path)
+
+
+def test_answers_given_in_the_widget_outlive_the_kernel(lab, project):
+    fruit().to_csv(project / "fruit.csv", index=False)
+    code = "import irbl_lib\nirbl_lib.audit_file('fruit.csv', 'kind', batch=20)"
+    write_notebook(project / "own.ipynb", code, "irbl_lib.check_rows()")
 
     lab.open("own.ipynb")
     lab.run_all()
@@ -158,6 +165,56 @@ def test_answers_given_in_the_widget_outlive_the_kernel(lab, project):
     corrected = audit_file(project / "fruit.csv", "kind", out=project / "audit").corrected
     answers = corrected.query("source == 'verified'")["corrected"].to_dict()
     assert answers == {rows[0]: "pear", rows[1]: "fig", rows[3]: "pear"}
+
+
+def test_a_checker_who_clicks_twice_or_types_a_class_by_mistake(lab, project):
+    fruit().to_csv(project / "twice.csv", index=False)
+    code = "import irbl_lib\nirbl_lib.audit_file('twice.csv', 'kind', batch=20, out='twice')"
+    write_notebook(project / "twice.ipynb", code, "irbl_lib.check_rows('twice')")
+    lab.open("twice.ipynb")
+    lab.run_all()
+    lab.shows("with the buttons of check_rows('twice')")
+    notebook = lab.page.locator(".jp-Notebook:visible")
+    expect(notebook).not_to_contain_text("round-1.xlsx")
+
+    pear = notebook.get_by_role("button", name="pear", exact=True)
+    for n_saved, pause in enumerate([0, 150, 350], start=1):  # milliseconds between the clicks
+        pear.click(trial=True)
+        lab.page.mouse.down()
+        lab.page.mouse.up()
+        lab.page.wait_for_timeout(pause)
+        lab.page.mouse.down(click_count=2)
+        lab.page.mouse.up(click_count=2)
+        lab.shows(f"{n_saved} of 20 saved")
+    notebook.get_by_placeholder("Another class").fill("quince")
+    lab.click("Use this class")
+    lab.shows("4 of 20 saved")
+    lab.click("Take back quince")
+    lab.shows("3 of 20 saved")
+    expect(notebook.get_by_role("button", name="quince")).to_have_count(0)
+    assert (
+        pd.read_csv(project / "twice/round-1 (notebook).csv")["verified"].tolist() == ["pear"] * 3
+    )
+
+
+def test_a_large_download_arrives_whole_and_the_kernel_stays(lab, project):
+    notes = [secrets.token_hex(25_000) for _ in range(200)]  # 5 MB in each of two zipped files
+    fruit().assign(note=notes).to_csv(project / "notebooks/large.csv", index=False)
+    write_notebook(
+        project / "notebooks/large.ipynb",
+        "from helpers import *\nreport = audit_own('large.csv', 'kind', 'large', ignore=['note'])",
+        "download_button('large.csv', 'kind', 'large')",
+        "None",
+    )
+    lab.open("notebooks/large.ipynb")
+    lab.run_all()
+    with lab.page.expect_download() as download:
+        lab.click("Download my work")
+    assert Path(download.value.path()).stat().st_size > 10_000_000
+    with zipfile.ZipFile(download.value.path()) as archive:
+        assert pd.read_csv(archive.open("audit/corrected.csv"))["note"].tolist() == notes
+    lab.rewrite_and_run("None", "print(6 * 7, 'is the answer')")
+    lab.shows("42 is the answer")
 
 
 def test_a_student_runs_a_chapter_and_does_its_exercise(lab):
@@ -212,18 +269,14 @@ def test_a_link_leads_to_its_section_in_another_chapter(lab):
 
 
 def test_a_readers_work_goes_home_in_one_file_and_comes_back(lab, project, tmp_path):
-    grams = np.random.default_rng(1).normal(150, 30, 200).round(1)
-    table = pd.DataFrame({"grams": grams, "kind": np.where(grams > 150, "pear", "fig")})
-    table.to_csv(
-        project / "mine.csv", index=False
-    )  # in the top folder, where an upload lands first
+    fruit().to_csv(project / "mine.csv", index=False)  # where an upload lands first
     lab.open("notebooks/10_own_data.ipynb")
     settings = "FILE, LABEL, FOLDER, BATCH, SEED = 'mine.csv', 'kind', 'mine', 30, 0"
     lab.rewrite_and_run("FILE = None", settings)
     lab.run_all()
     lab.click("pear")
     lab.shows("1 of 30 saved")
-    lab.shows("with the buttons of the next cell")
+    lab.shows("with the buttons of check_rows")
     with lab.page.expect_download():
         lab.click("Download my work")
     lab.click("fig")
@@ -231,16 +284,29 @@ def test_a_readers_work_goes_home_in_one_file_and_comes_back(lab, project, tmp_p
     with lab.page.expect_download() as download:
         lab.click("Download my work")
     assert download.value.suggested_filename == "mine.zip"
-    download.value.save_as(tmp_path / "mine (1).zip")
+    renamed = tmp_path / "Tuesday's work.zip"
+    download.value.save_as(renamed)
+    with zipfile.ZipFile(renamed) as archive:
+        corrected = pd.read_csv(archive.open("audit/corrected.csv"))
+    assert sorted(corrected.query("source == 'verified'")["corrected"]) == ["fig", "pear"]
 
-    shutil.rmtree(project / "notebooks/mine")
-    (project / "mine.csv").unlink()
+    def lose_the_files():
+        shutil.rmtree(project / "notebooks/mine")
+        next(project.rglob("mine.csv")).unlink()
+
+    lose_the_files()
     with lab.page.expect_file_chooser() as chooser:
         lab.page.get_by_role("button", name="Upload Files").click()
-    chooser.value.set_files(tmp_path / "mine (1).zip")
-    lab.page.locator(".jp-DirListing-item", has_text="mine (1).zip").wait_for()
+    chooser.value.set_files(renamed)
+    lab.page.locator(".jp-DirListing-item", has_text=renamed.name).wait_for()
     lab.rewrite_and_run("audit_own(file", "audit_own(file, label, folder, batch=BATCH)")
     lab.shows("of which 2 are verified")
+
+    lose_the_files()
+    shutil.unpack_archive(renamed, project / "notebooks/mine")  # as Safari does
+    again = "print(str(audit_own(file, label, folder)).replace('verified', 'back again'))"
+    lab.rewrite_and_run("audit_own(file", again)
+    lab.shows("of which 2 are back again")
 
 
 def test_a_chapter_finds_its_helpers_and_its_stored_runs(lab):

@@ -58,7 +58,8 @@ def test_the_input_is_never_overwritten(table, run, tmp_path, out):
             pytest.skip("a symbolic link needs privileges here")
         (tmp_path / "link").symlink_to(tmp_path)
     before = path.read_bytes()
-    assert "would overwrite the input" in run(path, tmp_path / out)
+    assert not run(path, tmp_path / out)
+    assert "would overwrite the input" in run(tmp_path / "corrected.csv", tmp_path / out)
     assert "must name a folder" in run(path, path)
     assert path.read_bytes() == before
 

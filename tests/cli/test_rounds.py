@@ -11,10 +11,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from irbl_lib._audit._folder._opening import Request
 from irbl_lib._audit._folder._rounds import Rounds
+from irbl_lib._audit._options import Options
+from irbl_lib._audit._reader._read import read as read_file
 from irbl_lib.cli import main
-from irbl_lib.tables import read_whole
 
 OPTIONS = ["--label", "kind", "--batch", "60", "--estimator", "linear"]
 
@@ -48,8 +48,7 @@ def job(tmp_path, monkeypatch, capsys, biquality_data):
             return sheet.assign(verified=self.truth[sheet["row"].astype(int)].to_numpy())
 
         def rounds(self):
-            table = read_whole("fruit.csv", "kind")
-            return Rounds(Request(Path("audit"), [Path("fruit.csv")]), table, [])
+            return Rounds(read_file(Options(Path("fruit.csv"), "kind"), []), [])
 
     return Job()
 
@@ -57,7 +56,7 @@ def job(tmp_path, monkeypatch, capsys, biquality_data):
 def test_three_rounds_with_sheets_saved_in_three_ways(job):
     assert "cannot be known" in job()
     first = job.filled(1)
-    assert list(first) == ["row", "id", "a", "b", "kind", "verified"]
+    assert list(first) == ["row", "id", "a", "b", "kind", "row code", "verified"]
     european = first.sort_values("a").assign(verified=first["verified"].str.upper() + " ")
     european.to_csv("audit/round-1.csv", sep=";", index=False, encoding="cp1252")
     assert "counted on 60 random rows" in job()
@@ -114,10 +113,10 @@ def test_the_table_may_be_saved_again_in_another_format_with_a_new_column(job):
     ("spoil", "message"),
     [
         (lambda sheet: sheet.assign(verified="ok"), "Write the true class"),
-        (lambda sheet: sheet.assign(row="9999"), "'9999'"),
+        (lambda sheet: sheet.assign(row="9999"), "did not write, for row 9999"),
         (
-            lambda sheet: sheet.assign(row="2").drop(columns="kind"),
-            "two different answers for row 2",
+            lambda sheet: sheet.assign(row=sheet["row"][0]).drop(columns=["kind", "row code"]),
+            "two different answers for row",
         ),
         (lambda sheet: sheet.assign(row=sorted(sheet["row"])), "sort all columns together"),
         (lambda sheet: sheet[sheet["kind"] != sheet["verified"]], "seems to hold only corrections"),
@@ -158,10 +157,10 @@ def test_odd_classes_survive_a_spreadsheet(job, written, saved):
     sheet.to_csv("audit/round-1 (1).csv", sep=";", index=False)
     assert "2 classes, of which 60 are verified" in job()
     corrected = pd.read_csv("audit/corrected.csv", dtype=str)["corrected"]
-    assert set(corrected.str.lstrip("'")) == set(written)
+    assert set(corrected) == set(written)
 
 
-def test_the_verified_column_may_be_named_late_but_not_forgotten(job):
+def test_the_verified_column_may_be_named_late_and_is_remembered(job):
     job.table.assign(v=job.truth.where(job.truth.index < 9).to_numpy()).to_csv(
         "fruit.csv", index=False
     )
@@ -169,7 +168,7 @@ def test_the_verified_column_may_be_named_late_but_not_forgotten(job):
     job.filled(1).to_csv("audit/round-1.csv", index=False)
     assert "counted on 60 random rows" in job("--verified", "v")
     job("--verified", "v", "--out", "new")
-    assert "began with --verified" in job("--out", "new")
+    assert "As before in this folder: --verified v" in job("--out", "new")
 
 
 def test_a_folder_that_cannot_be_trusted_is_left_alone(job):
@@ -179,6 +178,7 @@ def test_a_folder_that_cannot_be_trusted_is_left_alone(job):
     record = Path("audit/rounds.json")
     Path("audit/round-2.ods").touch()
     assert "Save it as CSV" in job()
+    Path("audit/round-2.ods").unlink()
     Path("audit/round-1.csv").rename("kept.csv")
     assert "is missing, and held answers" in job()
     Path("kept.csv").rename("audit/round-1.csv")
@@ -258,7 +258,8 @@ def test_new_and_unlabelled_rows_are_predicted_and_text_stays_text(job):
     assert (predicted["predicted"] == job.truth.to_numpy()).mean() > 0.65  # nothing is verified yet
     assert corrected["corrected"].notna().all()
     assert corrected["a"].tolist() == read("fruit.csv")["a"].tolist()
-    assert set(corrected["row"]) == set(read("audit/round-1.csv")["row (input)"]) == {"'=1+1"}
+    assert set(corrected["row"]) == {"=1+1"}
+    assert set(read("audit/round-1.csv")["row (input)"]) == {"'=1+1"}
     job.table[["a"]].to_csv("more.csv", index=False)
     assert "more.csv has no column 'b'" in job("--predict", "more.csv")
 

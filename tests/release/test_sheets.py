@@ -1,5 +1,6 @@
 """An audit that a release began goes on, with every answer and the same count."""
 
+import json
 import os
 import re
 import shutil
@@ -15,6 +16,7 @@ from irbl_lib import audit_file
 
 HERE = Path(__file__).parent
 sheets = run_path(str(HERE / "sheets.py"))
+changed = run_path(str(HERE / "changed.py"))
 FOLDERS = sorted(HERE.glob("*/sheets"))
 FORMAT_1 = HERE / "0.2.0/sheets"
 each_release = pytest.mark.parametrize("stored", FOLDERS, ids=lambda path: path.parent.name)
@@ -105,3 +107,13 @@ def test_a_table_sorted_before_the_migration_is_refused_and_can_be_recovered(tmp
         audited(folder)
     audited(folder, recover=True)
     assert verified(folder).to_dict() == verified(FORMAT_1).to_dict()
+
+
+@pytest.mark.parametrize("case", changed["CASES"])
+def test_format_2_keeps_each_answer_that_it_had_matched(case, tmp_path):
+    folder = shutil.copytree(HERE / "0.3.0/changed" / case, tmp_path / "copy")
+    released = json.loads((folder / "verified.json").read_bytes())
+    assert len(released) >= 30
+    for _ in "the migration", "the run after it":
+        assert changed["verified"](changed["audited"](folder, case)) == released
+    assert (folder / "audit/rounds.format-2.json").exists()

@@ -196,7 +196,7 @@ def _no_trusted_label(results: Path) -> list[_Advice]:
         ),
         _Advice(
             "No label is trusted, and a rule, a model or a crowd made them",
-            "[Check a few rows](#check-a-few-rows), and start again at the top",
+            "[Check a few rows](#find-the-wrong-labels), and start again at the top",
             _dependent.for_labels_by_a_rule(results),
         ),
     ]

@@ -5,12 +5,12 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from irbl_lib._audit._folder import _files, _record
-from irbl_lib._audit._folder._reading import open_sheet
+from irbl_lib._audit._folder import _files, _migration, _record
+from irbl_lib._audit._folder._reading import doubt_of_new_class, open_sheet
 from irbl_lib._audit._folder._record import RECORD, Record
-from irbl_lib._audit._folder._writing import ROW, VERIFIED
-from irbl_lib._utils.spreadsheets import unguarded, write_sheet
-from irbl_lib.tables import parse_answers
+from irbl_lib._audit._folder._writing import CODE, ROW, VERIFIED
+from irbl_lib._audit._reader._labels import parse_answers
+from irbl_lib._audit._spreadsheets import unguarded, write_guarded
 
 PASS = "?"
 
@@ -19,20 +19,33 @@ class Desk:
     """The folder's last round. Answers go to a file of their own, so no sheet is written to."""
 
     def __init__(self, folder: Path, encoding: str | None) -> None:
-        self.folder, self._encoding = folder, encoding
+        self.folder = folder
         record = self._record()
+        self._encoding = encoding or record.options.get("encoding")
         self.number, self.round = len(record.rounds), record.rounds[-1]
-        self._file = record.file
-        self._known = [*record.snapshots[-1].classes, *record.classes]
+        self._file = record.options["file"]
+        self._known = [
+            *record.snapshots[self.round.snapshot].classes,
+            *record.options.get("classes", ()),
+        ]
         self.path = _files.sheet_path(folder, self.number, " (notebook).csv")
 
     @property
     def classes(self) -> list[str]:
-        return sorted({*self._known, *self.own()} - {PASS})
+        return sorted({*self._known, *self.new_classes})
+
+    @property
+    def new_classes(self) -> list[str]:
+        return sorted({*self.own()} - {*self._known, PASS})
 
     def spelled(self, typed: str) -> str:
         """As the class is written, if it is a known one."""
         [known] = parse_answers(np.array([typed], object), np.array(self.classes, object))
+        if known not in self.classes and doubt_of_new_class(typed, self.classes):
+            raise ValueError(
+                f"{typed!r} looks like a mark or an abbreviation. Press a class's button; or, if "
+                "it is a class, name it to audit_file with classes=."
+            )
         return known or typed
 
     def own(self) -> pd.Series:
@@ -55,21 +68,35 @@ class Desk:
                     f"Row {number} has just been answered elsewhere. That answer stays."
                 )
             own = self.own()
-            self._save([*own.index, str(number)], [*own, label])
+            self._save(pd.Series([*own, label], [*own.index, str(number)], object))
 
     def undo(self) -> None:
         with _files.locked(self.folder):
-            own = self.own()[:-1]
-            self._save(own.index.tolist(), own.tolist())
+            self._save(self.own()[:-1])
 
-    def _save(self, numbers: list[str], labels: list[str]) -> None:
+    def take_back(self, label: str) -> None:
+        """Each row that was given that answer is asked for again."""
+        with _files.locked(self.folder):
+            own = self.own()
+            self._save(own[own != label])
+
+    def _save(self, answers: pd.Series) -> None:
         record = self._record()
-        if [each.asked for each in record.rounds[self.number - 1 :]][:1] != [self.round.asked]:
+        if [(each.asked, each.codes) for each in record.rounds[self.number - 1 :]][:1] != [
+            (self.round.asked, self.round.codes)
+        ]:
             raise ValueError(f"{self.folder} now holds another audit. Run this cell again.")
         # With no answer left, a blank one stays: a file that held answers must not go missing.
-        rows = {ROW: numbers or self.round.numbers[:1], VERIFIED: labels or [""]}
+        if answers.empty:
+            answers = pd.Series([""], [str(self.round.numbers[0])])
+        codes = dict(zip(map(str, self.round.numbers), self.round.codes, strict=False))
+        rows = {
+            ROW: answers.index,
+            CODE: [codes.get(row, "") for row in answers.index],
+            VERIFIED: answers,
+        }
         try:
-            write_sheet([pd.DataFrame(rows, dtype=object)], self.path)
+            write_guarded(pd.DataFrame(rows, dtype=object), self.path)
         except OSError as error:
             raise _files.cannot_write(self.path, error) from error
 
@@ -77,6 +104,6 @@ class Desk:
         path = self.folder / RECORD
         stored = _files.content_of(path)
         content = {} if stored is None else _record.parse(path, stored)
-        if content.get("format_version") != _record.FORMAT_VERSION:
+        if content.get("format_version", 1) == 1:
             raise ValueError(f"{self.folder} has no round to check yet. Run audit_file first.")
-        return _record.from_content(path, content)
+        return _record.from_fields(_migration.fields_in(path, content))

@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.utils import Bunch
 
 from irbl_lib._audit._folder._record import (
     RECOVER,
@@ -20,13 +19,12 @@ from irbl_lib._audit._folder._record import (
     require_keys,
 )
 from irbl_lib._audit._folder._writing import cells_to_show
+from irbl_lib._audit._reader._labels import label_key
+from irbl_lib._audit._reader._read import Table
 from irbl_lib._utils.text import MISSING, listing, rows_named
-from irbl_lib.tables import label_key
-
-BACKUP = "rounds.format-1.json"
 
 
-def migrate(path: Path, old: dict[str, Any], table: Bunch, record: Record) -> None:
+def migrate(path: Path, old: dict[str, Any], table: Table, record: Record) -> None:
     """Fill a new record of the table with the old rounds. Rows may have been appended since."""
     require_keys(path, old, ["size", "labels", "verified", "rounds"])
     try:
@@ -46,14 +44,15 @@ def migrate(path: Path, old: dict[str, Any], table: Bunch, record: Record) -> No
         )
 
 
-def _fill(record: Record, old: dict[str, Any], table: Bunch) -> None:
-    labels = table.target.iloc[: old["size"]]
+def _fill(record: Record, old: dict[str, Any], table: Table) -> None:
+    labels = table.labels.iloc[: old["size"]]
     serial = pd.Series(range(len(labels)), labels.index)
     record.snapshots = [Snapshot.of(serial.to_numpy(), labels)]
     record.verified = serial[old["verified"]].tolist()
     for each in old["rounds"]:
         numbers = [int(number) for number in each["rows"]]
         shown = cells_to_show(table, numbers)
+        is_accepted = each is not old["rounds"][-1]
         migrated = Round(
             snapshot=0,
             asked=serial[numbers].tolist(),
@@ -65,13 +64,14 @@ def _fill(record: Record, old: dict[str, Any], table: Bunch) -> None:
             checked=serial[each["checked"]].tolist(),
             restarts=UNDIGESTED if each["restarts"] else "",
             # That version made a next sheet only after it had accepted the answers of this one.
-            is_inherited=each is not old["rounds"][-1],
+            is_inherited=is_accepted,
+            answered_in=[f"round-{len(record.rounds) + 1}.csv"] if is_accepted else [],
         )
         record.rounds.append(migrated)
 
 
-def _fault(old: dict[str, Any], table: Bunch) -> str:
-    labels = table.target.iloc[: old["size"]]
+def _fault(old: dict[str, Any], table: Table) -> str:
+    labels = table.labels.iloc[: old["size"]]
     if len(labels) < old["size"]:
         return f"it has {len(labels):,} rows, and had {old['size']:,}"
     # That version took NA for no label even among codes, and knew no declared class.

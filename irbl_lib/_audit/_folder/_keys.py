@@ -8,55 +8,62 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.utils import Bunch
 
+from irbl_lib._audit._reader._features import read_alike
+from irbl_lib._audit._reader._labels import label_key
+from irbl_lib._audit._reader._read import Table
+from irbl_lib._audit._spreadsheets import cut, unguarded
 from irbl_lib._utils.columns import parse_column
-from irbl_lib._utils.spreadsheets import unguarded
-from irbl_lib._utils.text import MISSING, fold, listing, rows_named
+from irbl_lib._utils.text import MISSING, fold, listing, position_of, rows_named
 from irbl_lib._utils.typing import Array
-from irbl_lib.tables import label_key, read_alike
 
 _BITS = 32  # of a fraction that count: about nine digits, where a spreadsheet keeps fifteen
 _EXACT = 1e15  # a larger whole number loses digits as a float, so as text it is kept as text
-_UNCUT = 15_000  # characters; a sheet may have cut a longer text
+_TIES = 2**16
 _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)  # odd, so that multiplying by it loses nothing
 
 
-def columns_that_tell_rows_apart(table: Bunch) -> list[str]:
-    """The columns that are learned from; and the ignored ones too, if some rows need them.
-
-    A column with no name is left out: it mostly numbers the rows anew each time they are saved.
-    """
-    named = [name for name in dict.fromkeys(table.cells.names) if name]
-    others = [name for name in named if name not in (table.target.name, table.trusted.name)]
-    learned = [name for name in others if name in table.data]
-    return learned if pd.Index(content_keys(table, learned)).is_unique else others
+def learned_columns(table: Table) -> list[str]:
+    """A column with no name is left out: it mostly numbers the rows anew at each saving."""
+    return [name for name in dict.fromkeys(table.cells.names) if name in table.data]
 
 
-def content_keys(table: Bunch, columns: list[str]) -> Array:
-    keys = np.zeros(len(table.target), np.uint64)
-    for name in columns:
-        keys = mixed(keys, of_values(values_of(table, name)))
+def keys_of(table: Table, known_by: list[str], has_id: bool) -> Array:
+    if has_id:
+        return _id_keys(table, *known_by)
+    return combined([of_values(_values_of(table, name)) for name in known_by], len(table.labels))
+
+
+def ties_of(table: Table) -> Array:
+    """So few bits of the ignored cells and the group that they give none of them away."""
+    names = [table.cells.names[at] for at in table.roles.ignored] + [table.options.group or ""]
+    digests = [of_values(table.written(name)) for name in names if name and not table.options.id]
+    return combined(digests, len(table.labels)) % _TIES
+
+
+def combined(digests: list[Array], n_rows: int) -> Array:
+    keys = np.zeros(n_rows, np.uint64)
+    for more in digests:
+        both = (keys ^ more ^ (more >> np.uint64(32))) * _MULTIPLIER + np.uint64(1)
+        keys = both ^ (both >> np.uint64(29))
     return keys.view(np.int64)
 
 
-def comparable_keys(table: Bunch, shown: pd.DataFrame) -> tuple[Array, Array] | None:
-    """Of rows as a sheet shows them, and of the table's, from the columns that both have."""
-    keys, names = np.zeros(len(shown), np.uint64), []
-    for name, way in table.ways.items():
-        position = position_of(shown.columns.tolist(), name)
-        cells = None if position is None else shown.iloc[:, position].to_numpy(object)
-        if cells is None or max(map(len, cells)) > _UNCUT:
-            continue
-        values = cells if way.kind == "text" else read_alike(cells, np.arange(len(cells)), way)
-        keys = mixed(keys, of_values(values))
-        names.append(name)
-    return (keys.view(np.int64), content_keys(table, names)) if names else None
+def shown_and_present(shown: pd.Series, table: Table, name: str) -> tuple[Array, Array]:
+    """Digests of a column's cells as a sheet shows them, and of all that the table has."""
+    cells, way = shown.to_numpy(object), table.ways[name]
+    if way.kind == "text":
+        return of_values(cells), of_values(
+            np.array([cut(cell) for cell in table.written(name)], object)
+        )
+    return of_values(read_alike(cells, np.arange(len(cells)), way)), of_values(
+        _values_of(table, name)
+    )
 
 
-def id_keys(table: Bunch, column: str) -> Array:
-    cells = cells_of(table, column)
-    rows = table.target.index
+def _id_keys(table: Table, column: str) -> Array:
+    cells = table.written(column)
+    rows = table.labels.index
     keys = of_identifiers(cells)
     is_empty = keys == of_identifiers(np.array([""], object))
     if is_empty.any():
@@ -88,28 +95,12 @@ def of_values(values: Array) -> Array:
     return np.where(is_number, _of_numbers(numbers), _of_texts(texts))[codes]
 
 
-def mixed(keys: Array, more: Array) -> Array:
-    both = (keys ^ more ^ (more >> np.uint64(32))) * _MULTIPLIER + np.uint64(1)
-    return both ^ (both >> np.uint64(29))
-
-
-def position_of(names: list[str], name: str) -> int | None:
-    """Of the first column with that name."""
-    return next((at for at, each in enumerate(names) if fold(each) == fold(name)), None)
-
-
-def cells_of(table: Bunch, name: str) -> Array:
-    """As written, on the rows that the audit has."""
-    cells = table.cells.column(position_of(table.cells.names, name))
-    return cells[np.isin(table.cells.rows, table.target.index)]
-
-
-def values_of(table: Bunch, name: str) -> Array:
+def _values_of(table: Table, name: str) -> Array:
     """As read: numbers, dates or text."""
     position = position_of(list(table.data), name)
     if position is not None:
         return table.data.iloc[:, position].to_numpy()
-    column = parse_column(cells_of(table, name), table.target.index.to_numpy(), name, [])
+    column = parse_column(table.written(name), table.labels.index.to_numpy(), name, [])
     return next(iter(column.readings.values()))
 
 

@@ -5,16 +5,16 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from sklearn.utils import Bunch
 
 from irbl_lib._audit import _counted
 from irbl_lib._audit._folder import _files
-from irbl_lib._audit._folder._opening import Request
 from irbl_lib._audit._folder._reading import open_sheet
 from irbl_lib._audit._folder._record import RECORD, Record, Snapshot
 from irbl_lib._audit._folder._sample import Sample
 from irbl_lib._audit._input import Rows
-from irbl_lib._utils.text import listing, rows_named
+from irbl_lib._audit._options import Options
+from irbl_lib._audit._reader._read import Table
+from irbl_lib._utils.text import rows_named
 
 _MOST_BYTES = 20_000_000  # of a stray file that is searched for answers
 
@@ -29,7 +29,7 @@ def on_changes(
             f"The table has lost {n_gone:,} of the checked rows: {how}. Their answers stay in the "
             "sheets, and apply again if the rows come back."
         )
-    n_mended = np.count_nonzero(rows.verified & (rows.now.labels != rows.given))
+    n_mended = np.count_nonzero(rows.verified & ~rows.trusted & (rows.now.labels != rows.given))
     if n_mended:
         yield (
             f"Deleting or relabelling {n_mended:,} of the checked rows has not cleaned the "
@@ -47,45 +47,31 @@ def on_changes(
         yield from _on_twins(record, now, answers)
 
 
-def on_new_names(names: dict[str, str]) -> Iterator[str]:
-    for old, new in names.items():
-        if new:
-            yield f"The table's class {old!r} is now {new!r}, so an answer {old!r} counts as that."
-
-
-def on_unused_rounds(request: Request) -> Iterator[str]:
-    """For an audit with trust marks, which has no sheets."""
-    sheets = _files.sheets_in(request.folder, request.inputs).values()
-    names = [path.name for own in sheets for path in own if _holds_answers(path, request.encoding)]
-    if names:
-        yield f"With --trusted, the answers in {listing(names)} are not used."
-
-
-def on_column(table: Bunch, record: Record, now: Snapshot) -> Iterator[str]:
+def on_column(table: Table, record: Record, now: Snapshot) -> Iterator[str]:
     is_later = table.verified.notna().to_numpy() & ~np.isin(now.serials, record.verified)
-    if is_later.any():
+    if is_later.any() and table.options.verified:
         where = rows_named(now.numbers[is_later].tolist())
         yield (
-            f"Column {table.trusted.name!r} has gained {where} since the first run. They count as "
+            f"Column {table.verified.name!r} has gained {where} since the first run. They count as "
             "targeted. If they were drawn at random, use a new --out."
         )
 
 
-def on_stray_answers(request: Request, outputs: list[str]) -> Iterator[str]:
+def on_stray_answers(options: Options, outputs: list[str]) -> Iterator[str]:
     """Files that look like filled sheets, and whose names do not say of which round."""
-    sheets = _files.sheets_in(request.folder, request.inputs)
+    sheets = _files.sheets_in(options.out, options.inputs)
     known = {path.name for own in sheets.values() for path in own} | set(outputs)
-    for path in _files.tables_in(request.folder, request.inputs):
-        if path.name not in known and _holds_answers(path, request.encoding):
+    for path in _files.tables_in(options.out, options.inputs):
+        if path.name not in known and _holds_answers(path, options.encoding):
             yield (
                 f"{path.name} holds answers, which were not read. If it is a round's sheet, put "
                 "that round in its name, as in 'round-2 done.csv'. Otherwise copy them to a column "
                 "of the table, and name it with --verified."
             )
-    for path in sorted(request.folder.glob("*/round-*")):
+    for path in sorted(options.out.glob("*/round-*")):
         is_another_audits = (path.parent / RECORD).exists()
-        if path.is_file() and not is_another_audits and _holds_answers(path, request.encoding):
-            yield f"{path} holds answers, which were not read. Move it up into {request.folder}."
+        if path.is_file() and not is_another_audits and _holds_answers(path, options.encoding):
+            yield f"{path} holds answers, which were not read. Move it up into {options.out}."
 
 
 def _holds_answers(path: Path, encoding: str | None) -> bool:
@@ -110,9 +96,9 @@ def _on_new_rows(rows: Rows) -> Iterator[str]:
 
 
 def _on_twins(record: Record, now: Snapshot, answers: pd.Series) -> Iterator[str]:
-    has_twin = pd.DataFrame({"key": record.keys[now.serials], "code": now.codes}).duplicated(
-        keep=False
-    )
+    has_twin = pd.DataFrame(
+        {"key": record.keys[now.serials], "tie": record.ties[now.serials], "code": now.codes}
+    ).duplicated(keep=False)
     n_unsure = np.count_nonzero(has_twin & np.isin(now.serials, answers.index))
     if n_unsure:
         yield (

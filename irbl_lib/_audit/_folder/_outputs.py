@@ -3,23 +3,31 @@
 import hashlib
 import json
 import shutil
-from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
 from irbl_lib._audit._folder._files import cannot_write
+from irbl_lib._audit._spreadsheets import Writers
 from irbl_lib._utils.files import replacing, set_aside
-
-Writers = dict[str, Callable[[Path], None]]  # by the file's name
 
 _DIGESTS = ".outputs.json"  # of the files as they were written, by name
 _STAGE = ".outputs.partial"
 
 
+def free_names(folder: Path, names: list[str], is_new_audit: bool) -> dict[str, str]:
+    """The name under which to write each. A file that was there before the audit keeps its own."""
+    digests, chosen = _stored_digests(folder), {}
+    for name in names:
+        other = f"{Path(name).stem} (audit){Path(name).suffix}"
+        is_taken = is_new_audit and name not in digests and (folder / name).exists()
+        chosen[name] = other if is_taken or other in digests else name
+    return chosen
+
+
 def keep_edited(folder: Path, names: list[str], notes: list[str]) -> None:
-    """Copy each table that is not as it was written, since it may hold answers."""
+    """Copy each file that is not as it was written, since it may hold answers or notes."""
     digests = _stored_digests(folder)
-    for path in (folder / name for name in names if name.endswith(".csv")):
+    for path in (folder / name for name in names):
         if not path.exists() or _digest(path) in digests.get(path.name, []):
             continue
         copy = path.with_name(f".{path.name}.partial")
@@ -28,7 +36,7 @@ def keep_edited(folder: Path, names: list[str], notes: list[str]) -> None:
         except OSError as error:
             copy.unlink(missing_ok=True)
             raise cannot_write(path, error) from error
-        kept = set_aside(copy, f"{path.stem} (kept).csv")
+        kept = set_aside(copy, f"{path.stem} (kept){path.suffix}")
         edited = "was edited" if path.name in digests else "may have been edited"
         notes.append(
             f"{path.name} {edited}, and is kept as {kept.name!r}. Answers typed there do not "

@@ -5,17 +5,19 @@ import zipfile
 from collections.abc import Iterator
 from difflib import get_close_matches
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from irbl_lib._audit._folder import _respelling
-from irbl_lib._audit._folder._keys import position_of
-from irbl_lib._audit._folder._writing import ROW, VERIFIED
-from irbl_lib._utils.text import listing, rows_named, tidy
+from irbl_lib._audit._folder._writing import CODE, ROW, VERIFIED
+from irbl_lib._audit._reader._cells import Cells
+from irbl_lib._audit._reader._formats import read_cells
+from irbl_lib._audit._reader._labels import label_key, parse_answers
+from irbl_lib._audit._reader._workbook import read_workbook
+from irbl_lib._utils.text import MISSING, fold, listing, position_of, rows_named, tidy
 from irbl_lib._utils.typing import Array
-from irbl_lib.tables import label_key, parse_answers, read_cells, read_workbook
 
 _MARKS = {"ok", "okay", "yes", "y", "no", "n", "x", "✓", "✔", "true", "false", "same"}
 _MARKS |= {"right", "correct", "wrong", "incorrect"}
@@ -31,7 +33,7 @@ class Sheet(NamedTuple):
     """What was typed, by the row's number as text."""
 
     path: Path
-    cells: Any
+    cells: Cells
     said: pd.Series
     is_workbook: bool
 
@@ -39,11 +41,20 @@ class Sheet(NamedTuple):
     def filled(self) -> pd.Series:
         return self.said[self.said != ""]
 
+    @property
+    def codes(self) -> pd.Series:
+        """Of the filled lines; none if the sheet has no such column."""
+        if CODE not in self.cells:
+            return pd.Series(dtype=object)
+        codes = pd.Series(self.cells.column(self.cells.position(CODE)), self.said.index, object)
+        return codes[(self.said != "").to_numpy()].map(fold)
+
 
 class Expected(NamedTuple):
     """What a sheet is read against."""
 
     labels: pd.Series  # the given label of each row when the sheet was written, by number as text
+    codes: dict[str, str]  # likewise; none if an earlier version wrote the sheet
     label_column: str
     classes: list[str]
 
@@ -67,6 +78,7 @@ def open_sheet(path: Path, encoding: str | None) -> Sheet:
 
 
 def read_answers(sheet: Sheet, expected: Expected) -> Reading:
+    _check_rows(sheet, expected)
     classes = expected.classes
     position = position_of(sheet.cells.names, expected.label_column)
     written = expected.labels.reindex(sheet.said.index, fill_value="").to_numpy(object)
@@ -98,7 +110,29 @@ def read_answers(sheet: Sheet, expected: Expected) -> Reading:
     return Reading(answers[sheet.said != ""], doubts, notes)
 
 
-def _typed(cells: Any) -> pd.Series:
+def _check_rows(sheet: Sheet, expected: Expected) -> None:
+    """Each answer must stand on a line that this audit wrote."""
+    is_other = [row not in expected.labels.index for row in sheet.filled.index]
+    others = sheet.filled.index[is_other].tolist()
+    if expected.codes:
+        others += [row for row, code in sheet.codes.items() if code != expected.codes.get(row)]
+    if others:
+        where = rows_named([int(row) if row.isdecimal() else row for row in dict.fromkeys(others)])
+        raise ValueError(
+            f"{sheet.path} has a line that this round did not write, for {where}. If it is another "
+            f"audit's sheet, move it away. Otherwise restore {ROW!r} and {CODE!r} there; if you "
+            "sort, sort all columns together. Answers for other rows go in a column of the table, "
+            "named with --verified."
+        )
+
+
+def doubt_of_new_class(label: str, classes: list[str]) -> bool:
+    """Whether a sheet that holds it would be refused, or read as giving no answer."""
+    is_no_class = label_key(label) in _MARKS | _PASSES | MISSING or _FAILED_FORMULA.fullmatch(label)
+    return bool(is_no_class) or any(_abbreviates(label, each) for each in classes)
+
+
+def _typed(cells: Cells) -> pd.Series:
     rows, said = (cells.column(cells.position(name)) for name in (ROW, VERIFIED))
     numbers = [_NUMBER_FORMAT.sub("", row.strip()) for row in rows]
     return pd.Series([tidy(cell) for cell in said], pd.Index(numbers, object), object)

@@ -8,9 +8,9 @@ import re
 import numpy as np
 import pandas as pd
 
+from irbl_lib._audit._reader._labels import as_number, label_key, parse_answers
 from irbl_lib._utils.text import tidy
 from irbl_lib._utils.typing import Array
-from irbl_lib.tables import as_number, label_key, parse_answers
 
 _DIGIT = re.compile(r"\d")
 

@@ -5,19 +5,19 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from sklearn.utils import Bunch
 
-from irbl_lib._audit._folder import _cohorts, _files, _notes, _renaming, _writing
-from irbl_lib._audit._folder._answers import Answered, Reader, joined
-from irbl_lib._audit._folder._keys import position_of
-from irbl_lib._audit._folder._opening import Request, open_folder
-from irbl_lib._audit._folder._record import RECORD, Round, Snapshot
+from irbl_lib._audit._batch import own_stream
+from irbl_lib._audit._folder import _cohorts, _files, _notes, _writing
+from irbl_lib._audit._folder._answers import in_todays_names, joined, spelled_alike
+from irbl_lib._audit._folder._opening import open_folder
+from irbl_lib._audit._folder._record import RECORD, Round
 from irbl_lib._audit._folder._sample import Sample
-from irbl_lib._audit._input import Changes, Rows, verified_rows
+from irbl_lib._audit._input import Changes, Rows, check_one_label_a_row, checked_rows
+from irbl_lib._audit._reader._features import read_alike
+from irbl_lib._audit._reader._read import Table
 from irbl_lib._utils.files import replacing, set_aside
-from irbl_lib._utils.text import rows_named
+from irbl_lib._utils.text import listing, position_of, rows_named
 from irbl_lib._utils.typing import Array
-from irbl_lib.tables import read_alike
 
 _MOST_NEW = 0.2  # of the rows; with more, a sheet that was drawn without them is not waited for
 
@@ -28,32 +28,22 @@ class Rounds:
     Only ``save`` writes to the folder.
     """
 
-    def __init__(self, request: Request, table: Bunch, notes: list[str]) -> None:
-        self.folder, self._request, self._table = request.folder, request, table
+    def __init__(self, table: Table, notes: list[str]) -> None:
+        self.folder, self._table = table.options.out, table
         self._stored = _files.content_of(self.folder / RECORD)
-        self._opened = open_folder(request, self._stored, table, notes)
-        self.record = self._opened.record
-        self.record.classes = list(dict.fromkeys([*self.record.classes, *request.classes]))
-        self._check_verified_column()
-        self._now = Snapshot.of(self._opened.serials, table.target)
-        self._reader = Reader(self.record, self._now, request.encoding, notes)
-        self._new_names = _renaming.new_names(self.record, self._now)
-        self._by_round = [self._read(number) for number in range(1, len(self.record.rounds) + 1)]
-        in_column = pd.Series(table.verified.to_numpy(), self._now.serials, object).dropna()
-        self._answers = self._settled(in_column, notes)
-        snapshots = [
-            _renaming.in_todays_names(each, self._now, self._new_names)
-            for each in self.record.snapshots
-        ]
-        history = replace(self.record, snapshots=snapshots)
-        self._sample = Sample(history, self._now, in_column, self._by_round)
+        self._opened = open_folder(self._stored, table, notes)
+        self.record, self._now = self._opened.record, self._opened.now
+        self._by_round = in_todays_names(self.record, self._opened.by_round)
+        self._take_options(notes)
 
+        in_column = pd.Series(table.verified.to_numpy(), self._now.serials, object).dropna()
+        answers = self._settled(in_column, notes)
+        self._sample = Sample(self.record, self._now, in_column, self._by_round)
         deleted = np.flatnonzero(self._sample.is_kept)
         self._serials = np.concatenate([self._now.serials, deleted])
         self.data = self._with_deleted(deleted)
-        self.rows = self._rows(notes)
-        notes += _notes.on_changes(self.record, self._now, self._sample, self._answers, self.rows)
-        notes += _notes.on_new_names(self._new_names)
+        self.rows = self._rows(answers, in_column, notes)
+        notes += _notes.on_changes(self.record, self._now, self._sample, answers, self.rows)
         notes += _notes.on_column(table, self.record, self._now)
 
     @property
@@ -87,14 +77,15 @@ class Rounds:
         if not (record.snapshots and record.snapshots[-1].equals(self._now)):
             record.snapshots.append(self._now)
         numbers = self._now.numbers[positions].tolist()
-        shown = _writing.cells_to_show(self._table, numbers)
+        shown, label = _writing.cells_to_show(self._table, numbers), self._table.labels.name
         each = Round(
             snapshot=len(record.snapshots) - 1,
             asked=self._serials[positions].tolist(),
             numbers=numbers,
             columns=shown.columns.tolist(),
             cells=shown.to_numpy().tolist(),
-            label=self._table.target.name,
+            label=label,
+            codes=_writing.codes_of(shown, label),
             random=self._serials[batch.index[~batch & is_new]].tolist(),
             checked=self._serials[batch.index[~batch & ~is_new]].tolist(),
             again=self._serials[again].tolist(),
@@ -122,46 +113,44 @@ class Rounds:
 
     @property
     def _is_last_done(self) -> bool:
-        if not self._by_round:
-            return True
-        return (
-            self._by_round[-1].is_done or self.record.rounds[len(self._by_round) - 1].is_inherited
-        )
+        count = len(self._by_round)
+        return not count or self._by_round[-1].is_done or self.record.rounds[count - 1].is_inherited
 
     @property
     def _is_last_outdated(self) -> bool:
-        """It stays, since someone may be filling it in. But it cannot give a rate by itself."""
-        is_new = ~np.isin(self._now.serials, self.record.snapshots[-1].serials)
-        return self._sample.was_given_up or is_new.mean() > _MOST_NEW
+        """It stays, since someone may be filling it in. But it is not waited for."""
+        then = self.record.snapshots[self.record.rounds[-1].snapshot]
+        is_new = ~np.isin(self._now.serials, then.serials)
+        return self._sample.was_given_up or is_new.mean() > _MOST_NEW or bool(then.renamed)
 
-    def _check_verified_column(self) -> None:
-        if not self.record.verified or self._table.trusted.name is not None:
-            return
-        if not self._request.recover:
-            raise ValueError(
-                f"The rounds in {self.folder} began with --verified. Name that column again, or "
-                "add --recover to go on with the sheets' answers alone."
-            )
-        self.record.verified = []
+    def _take_options(self, notes: list[str]) -> None:
+        record, table, options = self.record, self._table, self._table.options
+        if record.verified and not options.verified:
+            if not options.recover:
+                raise ValueError(
+                    f"The rounds in {self.folder} began with --verified. Name that column again, "
+                    "or add --recover to go on with the sheets' answers alone."
+                )
+            record.verified = []
+        known = [name for each in record.snapshots for name in each.classes]
+        check_one_label_a_row(np.array(self._now.classes, object), [*options.classes, *known])
+        record.options = options.to_remember()
 
-    def _read(self, number: int) -> Answered:
-        each, paths = self.record.rounds[number - 1], self._opened.sheets.get(number, [])
-        lost = [name for name in each.answered_in if name not in [path.name for path in paths]]
-        if each.is_inherited and not paths and self._opened.backup and not self._request.recover:
-            lost = [f"round-{number}.csv"]
-        answered = self._reader.read(each, paths)
-        if lost and answered.answers.empty and not self._request.recover:
-            raise ValueError(
-                f"{self.folder / lost[0]} is missing, and held answers. Put it back, with "
-                f"round-{number} in its name; or add --recover to go on without them."
+        # A column may be ignored only now. It leaves the record, and any sheet that is still blank.
+        ignored = [table.cells.names[at] for at in table.roles.ignored]
+        dropped = [each.drop(ignored) for each in record.rounds]
+        if dropped and dropped[-1] and not (self._is_last_done or record.rounds[-1].answered_in):
+            self._opened.unused += _files.sheets_in(self.folder, options.inputs).get(
+                len(dropped), []
             )
-        renamed = answered.answers.replace(self._new_names).astype(object)
-        return answered._replace(answers=renamed[renamed != ""])
+        if any(dropped):
+            names = sorted({name for own in dropped for name in own})
+            notes.append(f"Sheets that were written before now still show {listing(names)}.")
 
     def _settled(self, in_column: pd.Series, notes: list[str]) -> pd.Series:
         """Each row's last answer."""
         parts = [in_column, *(each.answers for each in self._by_round)]
-        answers = self._reader.spelled_alike(joined(parts))
+        answers = spelled_alike(joined(parts), [*self._now.classes, *self._table.options.classes])
         counts = answers.groupby(level=0).nunique()
         asked_again = [serial for each in self.record.rounds for serial in each.again]
         is_torn = np.isin(self._now.serials, counts.index[counts > 1].difference(asked_again))
@@ -170,7 +159,7 @@ class Rounds:
             where = rows_named(self._now.numbers[in_both].tolist())
             raise ValueError(
                 f"There are two different answers for {where}, in column "
-                f"{self._table.trusted.name!r} and in a sheet. Remove one."
+                f"{self._table.verified.name!r} and in a sheet. Remove one."
             )
         if is_torn.any():
             where = rows_named(self._now.numbers[is_torn].tolist())
@@ -192,24 +181,40 @@ class Rounds:
             columns[name] = np.concatenate([data[name].to_numpy(), values])
         return pd.DataFrame(columns, data.index.append(pd.Index(-1 - deleted, name="row")))
 
-    def _rows(self, notes: list[str]) -> Rows:
-        serials, sample = self._serials, self._sample
-        cohort, is_drawn = sample.cohort[serials], sample.is_drawn[serials]
-        lot = np.random.default_rng(0).random(len(self.record.keys))[serials]
-        is_counted, is_covered = _cohorts.balance(cohort, is_drawn, lot)
-        answers = self._answers.reindex(serials).to_numpy()
-        rows = verified_rows(self.data, sample.given[serials], answers, ~is_counted, notes)
+    def _rows(self, answers: pd.Series, in_column: pd.Series, notes: list[str]) -> Rows:
+        serials, sample, options = self._serials, self._sample, self._table.options
+        given = sample.given[serials]
+        is_trusted = np.isin(serials, in_column.index) & (given == "") & bool(options.trusted)
+        is_counted, is_covered, queue = self._counted(np.flatnonzero(~is_trusted))
+        said = answers.reindex(serials).to_numpy(object, na_value=None)
+        rows = checked_rows(
+            np.where(given == "", np.array(None), given), said, ~is_counted, is_trusted, notes
+        )
 
-        is_present = np.arange(len(serials)) < len(self._now.serials)
-        labels = np.full(len(serials), -1)
-        labels[is_present] = pd.Index(rows.classes).get_indexer(self._now.labels)
         # A checked row may since have got a label that no other row has, or ever had.
-        is_strange = is_present & (labels < 0)
-        is_strange[is_present] &= self._now.labels != ""
-        labels[is_strange] = rows.given[is_strange]
-        rng = np.random.default_rng([self._request.seed, len(self.record.rounds)])
-        changes = Changes(labels, is_present, is_covered, _cohorts.queue(cohort, is_drawn, rng))
-        return replace(rows, changes=changes)
+        has_label = self._table.labels.notna().to_numpy()
+        present = pd.Index(rows.classes).get_indexer(self._table.labels)
+        labels = np.full(len(serials), -1)
+        labels[: len(present)] = np.where(
+            has_label & (present < 0), rows.given[: len(present)], present
+        )
+        is_present = np.arange(len(serials)) < len(present)
+        return replace(rows, changes=Changes(labels, is_present, is_covered, queue))
+
+    def _counted(self, positions: Array) -> tuple[Array, Array, Array]:
+        """If these rows may be drawn: which count, which they speak for, and which come next."""
+        serials = self._serials[positions]
+        cohort, is_drawn = self._sample.cohort[serials], self._sample.is_drawn[serials]
+        lot = own_stream(0).random(len(self.record.keys))[serials]
+        is_counted, is_covered = (
+            np.zeros(len(self._serials), bool),
+            np.ones(len(self._serials), bool),
+        )
+        if not len(positions):
+            return is_counted, is_covered, positions
+        is_counted[positions], is_covered[positions] = _cohorts.balance(cohort, is_drawn, lot)
+        rng = own_stream(self._table.options.seed or 0, 1 + len(self.record.rounds), 1)
+        return is_counted, is_covered, positions[_cohorts.queue(cohort, is_drawn, rng)]
 
     def _write_sheets(self, number: int) -> None:
         each = self.record.rounds[number - 1]

@@ -11,6 +11,11 @@ import pandas as pd
 from irbl_lib._audit._folder._desk import PASS, Desk
 from irbl_lib._utils.extras import require
 
+# A new button ignores the mouse for as long as a double click may take.
+_WAKING = (
+    "<style>@keyframes irbl-waking { from, to { pointer-events: none } }"
+    " .irbl-waking { animation: irbl-waking 0.5s }</style>"
+)
 _ROW_STYLE = "max-height: 20em; overflow: auto; line-height: 1.4; overflow-wrap: anywhere"
 _CELL_STYLE = "text-align: left; vertical-align: top; padding: 0 1em 0 0; white-space: pre-wrap"
 
@@ -36,65 +41,68 @@ def check_rows(folder: str | Path = "audit", *, encoding: str | None = None) -> 
 
 
 class _Checker:
+    """Each row gets buttons of its own, so that a double click cannot answer the next one.
+
+    The second click meets the old button, which is spent, or a new one, which is not yet awake.
+    """
+
     def __init__(self, desk: Desk) -> None:
         widgets = require("ipywidgets", "widget")
         self._widgets, self._desk = widgets, desk
-        self._number: int | None = None
         self._status, self._row = widgets.HTML(), widgets.HTML()
-        self._classes = widgets.HBox(layout={"flex_flow": "row wrap"})
         self._other = widgets.Text(placeholder="Another class", layout={"width": "11em"})
-        self._add = self._button("Use this class", self._answer_other)
-        self._skip = self._button("Skip", partial(self._answer, PASS))
-        self._undo = self._button("Undo", desk.undo)
-        others = [self._undo, self._skip, self._other, self._add]
+        self._classes = widgets.HBox(layout={"flex_flow": "row wrap"})
+        self._others = widgets.HBox(layout={"flex_flow": "row wrap"})
         # The buttons come before the row, so that they stay in place whatever its length.
-        parts = [
-            self._status,
-            self._classes,
-            widgets.HBox(others, layout={"flex_flow": "row wrap"}),
-        ]
-        self.box = widgets.VBox([*parts, self._row])
+        self.box = widgets.VBox([self._status, self._classes, self._others, self._row])
         self._show()
 
-    def _button(self, text: str, action: Callable[[], None], style: str = "") -> Any:
+    def _button(self, text: str, action: Callable[[], None], is_on: bool, style: str = "") -> Any:
         layout = {"width": "auto", "min_width": "5em", "max_width": "100%"}
-        button = self._widgets.Button(description=text, button_style=style, layout=layout)
-        button.on_click(lambda _: self._do(action))
-        return button
+        button = self._widgets.Button(
+            description=text, button_style=style, layout=layout, disabled=not is_on
+        )
+        button.on_click(partial(self._do, action))
+        return button.add_class("irbl-waking")
 
-    def _do(self, action: Callable[[], None]) -> None:
+    def _do(self, action: Callable[[], None], button: Any) -> None:
         """A notebook hides the errors of a button, so they are shown here."""
+        if button not in (*self._classes.children, *self._others.children):
+            return
         try:
             try:
                 action()
+                self._other.value = ""
             finally:
                 self._show()
         except (ValueError, OSError) as error:
-            self._status.value = f'<b role="alert">Not saved. {escape(str(error))}</b>'
+            self._status.value += f' <b role="alert">Not saved. {escape(str(error))}</b>'
 
-    def _answer(self, label: str) -> None:
-        if self._number is not None:
-            self._desk.answer(self._number, label)
-
-    def _answer_other(self) -> None:
+    def _answer_other(self, number: int) -> None:
         if not self._other.value.strip():
-            raise ValueError("Type the class in the box first.")
-        self._answer(self._desk.spelled(self._other.value.strip()))
-        self._other.value = ""
+            raise ValueError("Type the class in the box first, or press a class's button.")
+        self._desk.answer(number, self._desk.spelled(self._other.value.strip()))
 
     def _show(self) -> None:
         desk = self._desk
-        waiting, classes = desk.waiting(), desk.classes
-        self._number = waiting[0] if waiting else None
-        if classes != [button.description for button in self._classes.children]:
-            self._classes.children = [
-                self._button(name, partial(self._answer, name), "primary") for name in classes
-            ]
-        for control in (*self._classes.children, self._skip, self._other, self._add):
-            control.disabled = not waiting
-        own, total = desk.own(), len(desk.round.numbers)
-        self._undo.disabled = own.empty
-        self._row.value = _last_answer(own) + (self._as_html(waiting[0]) if waiting else "")
+        waiting, own, total = desk.waiting(), desk.own(), len(desk.round.numbers)
+        number, is_on = waiting[0] if waiting else 0, bool(waiting)
+        self._classes.children = [
+            self._button(name, partial(desk.answer, number, name), is_on, "primary")
+            for name in desk.classes
+        ]
+        self._other.disabled = not is_on
+        self._others.children = [
+            self._button("Undo", desk.undo, not own.empty),
+            self._button("Skip", partial(desk.answer, number, PASS), is_on),
+            self._other,
+            self._button("Use this class", partial(self._answer_other, number), is_on),
+            *(
+                self._button(f"Take back {name}", partial(desk.take_back, name), True)
+                for name in desk.new_classes
+            ),
+        ]
+        self._row.value = _WAKING + _last_answer(own) + (self._as_html(number) if waiting else "")
         n_skipped = (own == PASS).sum()
         skipped = f", {n_skipped} of them skipped" if n_skipped else ""
         ask = "What is this row's true class?" if waiting else "Now run the audit again."
@@ -116,7 +124,6 @@ class _Checker:
 
 
 def _last_answer(own: pd.Series) -> str:
-    """So that a double click, which also answers the next row, can be seen and undone."""
     if own.empty:
         return ""
     answer = "skipped" if own.iloc[-1] == PASS else own.iloc[-1]

@@ -42,6 +42,10 @@ class Job:
 
     def filled(self, number):
         sheet = self.read(f"audit/round-{number}.csv")
+        if "id" not in sheet:  # it is ignored
+            return sheet.assign(
+                verified=self.truth[self.table["id"][sheet["row"].astype(int) - 2]].to_numpy()
+            )
         return sheet.assign(verified=self.truth[sheet["id"]].to_numpy())
 
     def fill(self, number):

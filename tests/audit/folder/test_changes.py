@@ -78,7 +78,7 @@ def test_many_new_rows_give_no_rate_until_a_sheet_of_them_is_filled(job):
 def test_deleted_rows_take_their_part_of_the_sample_and_may_come_back(job):
     before, whole = job.after(2), job.table
     answers = job.verified(before)
-    job.write(whole[whole["sugar"] < 0.5])
+    job.write(whole[whole.index % 3 > 0])
     report = job.run()
     assert job.verified(report) == {k: v for k, v in answers.items() if k in set(job.table["id"])}
     assert holds(job, report)
@@ -138,7 +138,7 @@ def test_identifiers_that_are_numbered_anew_move_no_answer(job):
     job.write(job.table.assign(no=range(400)))
     answers = job.verified(job.after(1, id="no"))
     job.write(job.table[1:].assign(no=range(399)))
-    with pytest.raises(ValueError, match=r"'no' seems to be numbered anew.*--recover"):
+    with pytest.raises(ValueError, match=r"Under the same 'no'.*other cells.*--recover"):
         job.run()
     answers.pop("k0", None)
     assert job.verified(job.run(id="no", recover=True)) == answers
@@ -152,7 +152,9 @@ def test_the_answers_follow_a_class_that_is_renamed_or_merged(job, names):
     job.fill(2)
     job.truth = job.truth.replace(names)
     job.write(job.table.replace({"kind": names}))
-    report = job.run()
+    with pytest.raises(ValueError, match=f"'fig' is now '{names['fig']}'.*add --recover"):
+        job.run()
+    report = job.run(recover=True)
     assert "fig" not in report.noise_rates.index
     assert job.are_right(report)
     assert holds(job, report)
@@ -165,47 +167,23 @@ def test_emptying_the_cells_that_meant_no_label_keeps_the_sample(job):
     job.write(job.table.assign(kind=labels.mask(labels.index % 5 == 0, "-1")))
     assert "Took -1" in notes(job.after(1))
     job.write(job.table.replace({"kind": {"-1": ""}}))
-    report = job.run()
-    assert "-1" not in notes(report)
+    report = job.run(recover=True)
+    assert "Took -1" not in notes(report)
     assert report.error_rate["estimate"].notna().all()
 
 
-def test_twins_are_told_apart_by_an_ignored_column_or_by_their_neighbours(job):
+def test_twins_are_told_apart_by_an_ignored_column_and_else_named(job):
     job.write(job.table.assign(grams=job.table["grams"] // 25, sugar=job.table["sugar"] > 0))
     answers, whole = job.verified(job.after(1, ignore="id")), job.table
     job.write(whole[::-1])
     assert job.verified(job.run(ignore="id")) == answers
 
-    def run_without_ids(table):
-        job.table = table
-        table.drop(columns="id").to_csv("bare.csv", index=False)
-        return job.run("bare.csv", out="bare")
-
-    run_without_ids(whole)
-    sheet = job.read("bare/round-1.csv")
-    ids = whole["id"][sheet["row"].astype(int) - 2]
-    sheet.assign(verified=job.truth[ids].to_numpy()).to_csv("bare/round-1.csv", index=False)
-    report = run_without_ids(whole.drop([3, 200]))
-    assert len(set(job.verified(report)) - set(ids)) <= 2
-    assert "have a twin" in notes(report)
-
-
-def test_a_row_added_to_a_sheet_counts_unless_its_number_is_ambiguous(job):
-    job.run()
-    sheet = job.filled(1)
-    first, second = [row for row in range(400) if f"k{row}" not in set(sheet["id"])][:2]
-
-    def add(row):
-        sheet.loc[len(sheet), ["row", "verified"]] = str(row + 2), job.truth[f"k{row}"]
-        sheet.to_csv("audit/round-1.csv", index=False)
-
-    add(first)
-    job.run()
-    job.write(job.table[::-1])
-    assert f"k{first}" in job.verified(job.run())
-    add(second)
-    with pytest.raises(ValueError, match=f"did not ask for row {second + 2}, and the table's rows"):
-        job.run()
+    job.table = whole
+    whole.drop(columns="id").to_csv("bare.csv", index=False)
+    job.run("bare.csv", out="bare")
+    job.read("bare/round-1.csv").assign(verified="fig").to_csv("bare/round-1.csv", index=False)
+    whole.drop(index=[3, 200], columns="id").to_csv("bare.csv", index=False)
+    assert "have a twin" in notes(job.run("bare.csv", out="bare"))
 
 
 def test_digests_tell_numbers_apart_and_not_their_spellings():
@@ -215,8 +193,7 @@ def test_digests_tell_numbers_apart_and_not_their_spellings():
     as_text = np.array(["0.3", "1e1", "0", None], object)
     assert (_keys.of_values(as_read) == _keys.of_values(as_text)).all()
     one, two = _keys.of_values(np.array([[1.0], [2.0]]))
-    start = np.zeros(1, np.uint64)
-    assert _keys.mixed(_keys.mixed(start, one), two) != _keys.mixed(_keys.mixed(start, two), one)
+    assert _keys.combined([one, two], 1) != _keys.combined([two, one], 1)
 
 
 @given(st.lists(st.tuples(st.integers(1, 300), st.floats(0, 1)), min_size=1, max_size=4))

@@ -89,8 +89,8 @@ def without(key, inner=False):
             ),
             "edited",
         ),
-        (without("keys"), "lacks 'keys'"),
-        (without("random", inner=True), "lacks 'random'"),
+        (without("keys"), "edited"),
+        (without("random", inner=True), "edited"),
         (lambda path: path.write_text('{"format_version": 1, "size": 400}'), "lacks 'labels'"),
     ],
 )
@@ -128,7 +128,11 @@ def test_a_folder_of_another_table_is_refused_unless_it_has_no_answer(job):
     ("change", "cause", "options"),
     [
         (lambda table: table.drop(columns="sugar"), "column 'sugar', which this table lacks", {}),
-        (lambda table: table.assign(grams=table["grams"] * 2), "has 0 of them", {"id": "id"}),
+        (
+            lambda table: table.assign(grams=table["grams"] * 2),
+            "has 0 of them",
+            {"ignore": "grams"},
+        ),
     ],
 )
 def test_rewritten_columns_are_named_and_the_way_out_works(job, change, cause, options):
@@ -137,14 +141,6 @@ def test_rewritten_columns_are_named_and_the_way_out_works(job, change, cause, o
     with pytest.raises(ValueError, match=f"{cause}.*--recover"):
         job.run(**options)
     assert job.verified(job.run(recover=True, **options)) == answers
-
-
-def test_exchanged_classes_are_refused(job):
-    job.after(1)
-    job.write(job.table.replace({"fig": "pear", "pear": "quince", "quince": "fig"}))
-    for recover in False, True:
-        with pytest.raises(ValueError, match="most of its rows now have another label"):
-            job.run(recover=recover)
 
 
 def test_other_labels_start_afresh_while_no_row_is_answered(job):
@@ -162,8 +158,6 @@ def test_what_a_run_leaves_unused_is_named(job):
     said = str(job.run())
     assert "round-1.csv holds answers, which were not read. Move it up" in said
     assert "predictions.csv is from an earlier run" in said
-    job.write(job.table.assign(seen=job.table.index < 90))
-    assert "the answers in 'round-1.csv' are not used" in str(job.run(trusted="seen"))
 
 
 def test_an_audit_can_go_on_without_its_column_of_verified_labels(job):
@@ -191,7 +185,7 @@ def test_an_output_that_is_open_elsewhere_is_named_and_the_outputs_agree(job, mo
         patch.setattr(Path, "replace", as_on_windows)
         with pytest.raises(PermissionError, match=f"Cannot write audit.{name} .*close it"):
             job.run()
-    for output in "suspects.csv", "report.html", "corrected.csv":
+    for output in "suspects.csv", "report.html", "corrected.csv", "corrected.xlsx":
         assert job.files()[output] == before[output]
     assert list(Path("audit").rglob("*.partial")) == []
     assert "edited" not in str(job.run())

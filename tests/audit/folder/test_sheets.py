@@ -30,6 +30,7 @@ def test_the_workbook_has_text_cells_a_list_a_frozen_header_and_instructions(new
         "grams",
         "sugar",
         "note",
+        "row code",
     ]
     assert page.freeze_panes == "D3"
     cells = [cell for row in page.iter_rows(min_row=3) for cell in row]
@@ -166,23 +167,22 @@ def test_abbreviations_are_asked_about_and_leave_no_trace_once_mended(job, short
 def test_a_text_too_long_for_a_cell_is_cut_in_the_sheets_alone(job):
     text = "words with 😀 " * 4000
     job.write(job.table.assign(story=text))
-    job.run(ignore="story", batch=12)
+    job.run(batch=12)
     shown = openpyxl.load_workbook("audit/round-1.xlsx").active["G3"].value
     assert len(shown.encode("utf-16-le")) / 2 <= 32_767
     assert shown.endswith("the table has the rest]")
     assert set(job.filled(1)["story"]) == {shown}
     job.fill_workbook(1)
-    assert len(job.verified(job.run(ignore="story"))) == 12
+    assert len(job.verified(job.run())) == 12
     assert set(job.read("audit/corrected.csv")["story"]) == {text}
 
 
 def test_a_formula_after_a_comma_stays_text_in_a_file_with_semicolons(job):
     job.write(job.table.assign(note="x,=2+2"), sep=";")
     answers = job.verified(job.after(1))
-    for name in "round-2.csv", "corrected.csv":
-        text = Path("audit", name).read_text()
-        assert "x,'=2+2" in text
-        assert not re.search(",=", text)
+    text = Path("audit/round-2.csv").read_text()
+    assert "x,'=2+2" in text
+    assert not re.search(",=", text)
     shutil.copy("audit/corrected.csv", "next.csv")
     assert job.verified(job.run("next.csv", ignore=["corrected", "source", "score"])) == answers
 

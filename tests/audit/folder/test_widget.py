@@ -75,3 +75,33 @@ def test_it_saves_nothing_into_another_audit(job):
     screen.click("fig")
     assert "Not saved" in screen.status.value
     assert job.verified(job.run()) == {}
+
+
+def test_a_second_click_on_one_button_answers_nothing(job):
+    job.run()
+    fig = Screen().classes.children[0]
+    fig.click()
+    fig.click()
+    assert len(job.verified(job.run())) == 1
+
+
+def test_another_class_can_be_left_and_taken_back(job):
+    job.run()
+    screen = Screen()
+    box = screen.others.children[2]
+    for typed, button in ("plmu", "Use this class"), ("never mind", "fig"), ("f", "Use this class"):
+        box.value = typed
+        screen.click(button)
+    assert "2 of 60 saved" in screen.status.value
+    assert "abbreviation" in screen.status.value
+    screen.click("Take back plmu")
+    assert box.value == ""
+    assert [each.description for each in screen.classes.children] == ["fig", "pear", "quince"]
+    assert job.verified(job.run()) == {job.filled(1)["id"][1]: "fig"}
+
+
+def test_a_notebook_is_pointed_to_the_buttons_and_a_terminal_to_the_workbook(job):
+    report = job.run()
+    assert "check_rows(" in report._repr_html_()
+    assert "round-1.xlsx" not in report._repr_html_()
+    assert "round-1.xlsx" in str(report)
