@@ -8,7 +8,7 @@ import pandas as pd
 from irbl_lib._audit._counted import Interval, covers_too_little
 from irbl_lib._audit._facts import Facts
 from irbl_lib._audit._input import Rows
-from irbl_lib._audit._next_step import next_step, what_a_round_buys
+from irbl_lib._audit._next_step import next_step
 
 METHODS = {
     "auto": ("The audit's model", "learns from all rows, and allows for their errors"),
@@ -61,7 +61,6 @@ def answers(facts: Facts, in_notebook: bool) -> list[Answer]:
         said.append(Answer("How many were found?", _how_many_were_found(facts)))
     if not rows.verified.all():
         said.append(Answer("What was corrected?", _what_was_corrected(facts)))
-        said.append(Answer("What would another round buy?", what_a_round_buys(facts)))
     if rows.verified.any():
         said.append(Answer("What does this assume?", _that_answers_are_true(facts)))
     return said
@@ -69,13 +68,13 @@ def answers(facts: Facts, in_notebook: bool) -> list[Answer]:
 
 def verdict(facts: Facts) -> Verdict:
     """Whether the unverified labels help a model, and how good that model is."""
-    gain = Interval(*(100 * facts.gain))
+    gain = Interval(*(100 * facts.report.gain))
     if np.isnan(gain.estimate):
         return Verdict(
             "That cannot be known.", "It takes random verified rows of two classes or more."
         )
     form = "+z.2f" if gain.high - gain.low < _NARROW else "+z.1f"
-    score = rate(*facts.comparison.loc["auto"])
+    score = rate(*facts.report.comparison.loc["auto"])
     evidence = (
         f"With those labels, {SCORES[facts.scoring]} on held-out rows is {score}: a change "
         f"of {gain.estimate:{form}} points ({gain.low:{form}} to {gain.high:{form}})."
@@ -120,7 +119,7 @@ def _how_good_it_is(facts: Facts) -> str:
         return "That cannot be known yet: it is counted on random rows of the whole table."
     return (
         f"{_about(facts.still_wrong, 1)} of {facts.n_rows:,} rows are still wrong after the "
-        f"corrections, or {rate(*facts.corrected_error)}."
+        f"corrections, or {rate(*facts.report.corrected_error)}."
     )
 
 
@@ -129,10 +128,10 @@ def _that_answers_are_true(facts: Facts) -> str:
         "That every answer is true. A slip counts as a wrong label, and the ranges do not allow "
         "for slips."
     )
-    if not facts.n_recheck:
+    if facts.report.recheck.empty:
         return f"{said} No answer is in doubt."
     where = "a new sheet ends with such rows" if facts.files else "see the report's 'recheck'"
-    return f"{said} The models doubt {facts.n_recheck:,} of the answers: {where}."
+    return f"{said} The models doubt {len(facts.report.recheck):,} of the answers: {where}."
 
 
 def _how_many_were_found(facts: Facts) -> str:
@@ -192,7 +191,7 @@ def _missed_class_warning(facts: Facts) -> list[str]:
     truth = rows.true[rows.random]
     is_hit = facts.findings.predicted["auto"] == truth
     by_class = pd.Series(is_hit).groupby(truth).agg(hits="sum", total="size", recall="mean")
-    poor = min(_POOR_RECALL, facts.comparison.loc["auto", "score"] - _HIDDEN_GAP)
+    poor = min(_POOR_RECALL, facts.report.comparison.loc["auto", "score"] - _HIDDEN_GAP)
     missed = by_class[(by_class["total"] >= _FEWEST_ROWS) & (by_class["recall"] < poor)]
     if missed.empty:
         return []

@@ -1,9 +1,7 @@
 """What the report's sentences are made from."""
 
 from pathlib import Path
-from typing import NamedTuple
-
-import pandas as pd
+from typing import Any, NamedTuple
 
 from irbl_lib._audit._counted import Interval
 from irbl_lib._audit._findings import Findings, corrections
@@ -22,16 +20,10 @@ class Files(NamedTuple):
 
 
 class Facts(NamedTuple):
-    """What the sentences are made from."""
-
+    report: Any  # for its public tables
     findings: Findings
-    error_rate: pd.DataFrame
-    corrected_error: pd.Series
-    n_recheck: int
-    comparison: pd.DataFrame
-    gain: pd.Series
     scoring: str
-    is_targeted: pd.Series  # for each row of the next batch, by its position
+    batch: Array  # the positions of the next one
     files: Files | None
 
     @property
@@ -41,12 +33,12 @@ class Facts(NamedTuple):
     @property
     def wrong(self) -> Interval:
         """The share of wrong labels among all that were given."""
-        return Interval(*self.error_rate.loc["given"])
+        return Interval(*self.report.error_rate.loc["given"])
 
     @property
     def left(self) -> Interval:
         """The share of wrong labels among the unchecked ones."""
-        return Interval(*self.error_rate.loc["unverified"])
+        return Interval(*self.report.error_rate.loc["unverified"])
 
     @property
     def n_rows(self) -> int:
@@ -55,13 +47,13 @@ class Facts(NamedTuple):
     @property
     def still_wrong(self) -> Interval:
         """How many rows are wrong after the corrections."""
-        return Interval(*self.corrected_error * self.n_rows)
+        return Interval(*self.report.corrected_error * self.n_rows)
 
     @property
     def unaided(self) -> Array:
         return corrections(self.rows, self.findings.posterior, self.findings.is_likely_wrong)
 
     @property
-    def new_rows(self) -> pd.Series:
-        """Whether each is targeted, of those in the next batch that are not checked already."""
-        return self.is_targeted[~self.rows.verified[self.is_targeted.index]]
+    def new_rows(self) -> Array:
+        """Those of the next batch that are not checked already."""
+        return self.batch[~self.rows.verified[self.batch]]

@@ -11,7 +11,7 @@ from irbl_lib._audit import _saving
 from irbl_lib._audit._facts import Files
 from irbl_lib._audit._folder._opening import with_remembered
 from irbl_lib._audit._folder._rounds import Rounds
-from irbl_lib._audit._options import Options, as_names
+from irbl_lib._audit._options import Options
 from irbl_lib._audit._reader._read import Table, read
 from irbl_lib._audit._report import AuditReport
 from irbl_lib._audit._run import audit_rows
@@ -81,30 +81,7 @@ def audit_file(
     >>> report.model.predict(pd.DataFrame({"grams": [110, 190]})).tolist()
     ['apple', 'melon']
     """
-    options = Options(
-        file=Path(file).expanduser(),
-        label=label,
-        out=Path(out).expanduser(),
-        batch=batch,
-        verified=verified,
-        trusted=trusted,
-        id=id,
-        classes=as_names(classes),
-        case=case,
-        group=group,
-        keep=as_names(keep),
-        ignore=as_names(ignore),
-        estimator=estimator,
-        score=score,
-        embed=embed,
-        predict=None if predict is None else Path(predict).expanduser(),
-        sheet=sheet,
-        encoding=encoding,
-        decimal=decimal,
-        seed=seed,
-        recover=recover,
-    )
-    return run(options)
+    return run(Options.of(**locals()))
 
 
 def run(given: Options, *, begins_a_round: bool = True) -> AuditReport:

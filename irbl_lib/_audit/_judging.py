@@ -86,7 +86,7 @@ def _predicts_the_trusted(truth: Truth, rows: Rows) -> bool:
     """If no model does, nothing shows how often the other labels are wrong."""
     proba = np.array([truth.held_out[method][rows.trusted] for method in ("trusted", "untrusted")])
     true = rows.true[rows.trusted]
-    return rows.trusted.any() and predicts_the_labels(proba, true, np.ones(len(true)))
+    return len(true) > 0 and predicts_the_labels(proba, true, np.ones(len(true)))
 
 
 def _capped(posterior: Array, rows: Rows) -> Array:

@@ -3,7 +3,7 @@
 A model that sees such a column agrees with every given label, right or wrong, and finds no error.
 """
 
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -31,23 +31,6 @@ _SPELLED = 0.5  # of the rows: a column that holds the label's own text so often
 _BY_CHANCE = 0.01  # p-value under which a column misses too many verified labels to be honest
 
 
-class _Cells(NamedTuple):
-    """A column's text on some rows, and a number for each distinct text."""
-
-    text: Array
-    codes: Array
-
-
-class _Sample(NamedTuple):
-    """What is read of a column, beside the labels of the same rows."""
-
-    on_given: _Cells
-    given: Array
-    on_verified: _Cells
-    true: Array
-    n_values: int
-
-
 def leaks(table: pd.DataFrame, roles: dict[Any, Role], rows: Rows) -> dict[Any, str]:
     """The columns that would vouch for every given label, or only mark the verified rows."""
     judged = _rows_to_judge(rows)
@@ -65,10 +48,14 @@ def _leak(column: pd.Series, role: Role, rows: Rows, judged: Array) -> str:
         if _is_measurement(values, len(rows.classes)):
             follows_order = _is_sorted(values) and _come_in_runs(rows.given[judged])
             return FOLLOWS_ORDER if follows_order else ""
-    sample = _read(column, rows, judged)
-    if _marks_verified_rows(sample, rows, judged):
+    verified = np.flatnonzero(rows.verified)[:_MOST_ROWS]
+    text = texts(column.iloc[np.concatenate([judged, verified])])
+    cells, on_verified = text[: len(judged)], text[len(judged) :]
+    # Such a column varies on verified rows alone, as the name of who checked them does.
+    if rows.doubtful.sum() >= _FEWEST_ROWS and cells.nunique() == 1 < text.nunique():
         return MARKS_VERIFIED
-    return COPIES_LABELS if _copies_given_labels(sample, rows) else ""
+    is_copy = _copies(cells, rows.given[judged], on_verified, rows.true[verified], rows)
+    return COPIES_LABELS if is_copy else ""
 
 
 def _rows_to_judge(rows: Rows) -> Array:
@@ -103,74 +90,25 @@ def _are_few(misses: float, given: Array) -> bool:
     return misses < misses_by_guessing / _FEWER_MISSES
 
 
-def _read(column: pd.Series, rows: Rows, judged: Array) -> _Sample:
-    """Both sets of rows are read at once, so that a value has the same number in each."""
-    verified = np.flatnonzero(rows.verified)[:_MOST_ROWS]
-    text = texts(column.iloc[np.concatenate([judged, verified])]).to_numpy()
-    codes, distinct = pd.factorize(text)
-    n_judged = len(judged)
-    return _Sample(
-        on_given=_Cells(text[:n_judged], codes[:n_judged]),
-        given=rows.given[judged],
-        on_verified=_Cells(text[n_judged:], codes[n_judged:]),
-        true=rows.true[verified],
-        n_values=len(distinct),
-    )
-
-
-def _marks_verified_rows(sample: _Sample, rows: Rows, judged: Array) -> bool:
-    """Whether the column varies on verified rows alone, as the name of who checked them does."""
-    if rows.doubtful.sum() < _FEWEST_ROWS:
-        return False
-    on_unchecked = sample.on_given.codes[rows.doubtful[judged]]
-    return len(set(on_unchecked)) == 1 and sample.n_values > 1
-
-
-def _copies_given_labels(sample: _Sample, rows: Rows) -> bool:
+def _copies(
+    cells: pd.Series, given: Array, on_verified: pd.Series, true: Array, rows: Rows
+) -> bool:
     """A column that nearly names the given labels is a copy, unless it is just a good column.
 
     A good column misses some given labels, is not written as they are, and names the verified
     labels about as often as it names the given ones.
     """
-    counts = _labels_by_value(sample, len(rows.classes))
-    misses = counts.sum() - counts.max(axis=1).sum()
-    is_filled = counts.sum() >= _FILLED * len(sample.given)
-    if (
-        misses == 0
-        and is_filled
-        and sample.n_values <= min(_MOST_VOTES, counts.sum() / _FEWEST_ROWS)
-    ):
-        return True
-    if not (_is_shaped_like_labels(counts, len(sample.given)) and _are_few(misses, sample.given)):
+    is_filled, n_values = (cells != "").to_numpy(), cells[cells != ""].nunique()
+    is_shaped_like_labels = n_values <= _VALUES_PER_CLASS * len(rows.classes)
+    has_few_values = n_values <= min(_MOST_VOTES, is_filled.sum() / _FEWEST_ROWS)
+    if is_filled.mean() < _FILLED or not (is_shaped_like_labels or has_few_values):
         return False
-    if misses == 0 or _spells_labels(sample, rows):
+    label_of_value = pd.crosstab(cells[is_filled].to_numpy(), given[is_filled]).idxmax(axis=1)
+    misses = (cells.map(label_of_value) != given)[is_filled].sum()
+    if misses == 0 or not (is_shaped_like_labels and _are_few(misses, given)):
+        return misses == 0 and len(set(given)) > 1
+    is_spelled = (cells == texts(pd.Series(as_cells(pd.Series(rows.named(given)))))).mean()
+    if is_spelled >= _SPELLED or len(true) < _FEWEST_ROWS:
         return True
-    return not _names_verified_labels(sample, counts.argmax(axis=1), misses)
-
-
-def _labels_by_value(sample: _Sample, n_classes: int) -> Array:
-    """Counts, of shape (n_values, n_classes). An empty cell counts for nothing."""
-    counts = np.zeros((sample.n_values, n_classes))
-    np.add.at(counts, (sample.on_given.codes, sample.given), sample.on_given.text != "")
-    return counts
-
-
-def _is_shaped_like_labels(counts: Array, n_rows: int) -> bool:
-    """Whether the column is mostly filled, and with about as many values as there are classes."""
-    n_values = counts.any(axis=1).sum()
-    n_classes = counts.shape[1]
-    return counts.sum() >= _FILLED * n_rows and n_values <= _VALUES_PER_CLASS * n_classes
-
-
-def _spells_labels(sample: _Sample, rows: Rows) -> bool:
-    labels = texts(pd.Series(as_cells(pd.Series(rows.named(sample.given)))))
-    return (sample.on_given.text == labels).mean() >= _SPELLED
-
-
-def _names_verified_labels(sample: _Sample, label_of_value: Array, misses: float) -> bool:
-    """Whether the verified labels are missed no more than ``misses`` given ones lead to expect."""
-    if len(sample.true) < _FEWEST_ROWS:
-        return False
-    wrong = np.count_nonzero(label_of_value[sample.on_verified.codes] != sample.true)
-    miss_rate = (misses + 1) / len(sample.given)
-    return binom.sf(wrong - 1, len(sample.true), miss_rate) > _BY_CHANCE
+    wrong = np.count_nonzero(on_verified.map(label_of_value) != true)
+    return binom.sf(wrong - 1, len(true), (misses + 1) / len(given)) <= _BY_CHANCE

@@ -1,8 +1,8 @@
-"""The report's one piece of advice, and what another round would bring."""
+"""The report's one piece of advice."""
 
 import numpy as np
 
-from irbl_lib._audit._counted import Interval, covers_too_little
+from irbl_lib._audit._counted import Interval
 from irbl_lib._audit._facts import Facts
 from irbl_lib._audit._forecast import errors_among
 
@@ -20,12 +20,13 @@ def next_step(facts: Facts, in_notebook: bool) -> str:
     if np.isnan(facts.still_wrong.estimate):
         return how
     most = f"Up to {facts.still_wrong.high:,.0f} labels are still wrong"
-    at_best = _mended_by_a_round(facts).high
-    if facts.corrected_error["high"] <= _FEW_LEFT:
+    estimate, at_least, at_best = _mended_by_a_round(facts)
+    if facts.report.corrected_error["high"] <= _FEW_LEFT:
         return f"You can stop. {result} {most}: at most 1% of them all."
     if at_best < _POOR_YIELD * len(facts.new_rows):
         return f"You can stop. {result} {most}, but under one check in ten would mend one."
-    return f"{how} {most}, and those checks could mend up to {at_best:,.0f}."
+    mended = f"{estimate:,.0f} ({at_least:,.0f} to {at_best:,.0f})"
+    return f"{how} {most}, and {len(facts.new_rows):,} checks should mend about {mended}."
 
 
 def _how_to_check(facts: Facts, in_notebook: bool) -> str:
@@ -53,31 +54,7 @@ def _result(facts: Facts) -> str:
     return f"Take away {path}, whose column 'corrected' has the labels."
 
 
-def what_a_round_buys(facts: Facts) -> str:
-    """A margin shrinks as the square root of the sample; at worst, it is 1 over that root."""
-    is_targeted = facts.new_rows
-    positions = is_targeted.index
-    has_label = facts.rows.given >= 0
-    if covers_too_little(facts.rows):
-        return "A rate for the whole table, once the new rows have their share of the sample."
-    if np.isnan(facts.wrong.estimate) or np.isnan(facts.still_wrong.estimate):
-        margin = 100 * np.sqrt(1 / max(1, has_label[positions].sum()))
-        return f"{len(positions):,} random rows would give the rate to within {margin:.0f} points."
-    estimate, low, high = _mended_by_a_round(facts)
-    said = (
-        f"Checking {len(positions):,} more rows should mend about {estimate:,.0f} "
-        f"({low:,.0f} to {high:,.0f}) of those still wrong"
-    )
-    if len(positions) == np.count_nonzero(~facts.rows.verified):
-        return f"{said}: they are the last."
-    n_counted = facts.rows.counted.sum()
-    n_drawn = has_label[positions[~is_targeted]].sum()
-    margin = 100 * (facts.wrong.high - facts.wrong.low) / 2
-    next_margin = margin * np.sqrt(n_counted / max(n_counted + n_drawn, 1))
-    return f"{said}, and narrow the rate from ±{margin:.1f} points to about ±{next_margin:.1f}."
-
-
 def _mended_by_a_round(facts: Facts) -> Interval:
     unchecked = np.flatnonzero(~facts.rows.verified)
     belief = facts.findings.posterior[unchecked, facts.unaided[unchecked]]
-    return errors_among(np.isin(unchecked, facts.new_rows.index), 1 - belief, facts.still_wrong)
+    return errors_among(np.isin(unchecked, facts.new_rows), 1 - belief, facts.still_wrong)

@@ -13,6 +13,7 @@ _COLUMNS = ("verified", "trusted", "id", "group")
 _SINGLE = (*_COLUMNS, "estimator", "score", "embed", "case", "encoding", "seed")
 _OF_ONE_FILE = ("sheet", "decimal")
 _LISTS = ("classes", "keep", "ignore")
+_PATHS = ("file", "out", "predict")
 
 
 @dataclass(frozen=True)
@@ -50,6 +51,15 @@ class Options:
             raise ValueError(f"The decimal mark must be '.' or ',', not {self.decimal!r}.")
         if self.case not in (None, "ignore", "keep"):
             raise ValueError(f"case must be 'ignore' or 'keep', not {self.case!r}.")
+
+    @classmethod
+    def of(cls, **given: Any) -> Self:
+        """From a user's arguments, in which a path may be text, and a list a single name."""
+        for name in _PATHS:
+            if given.get(name) is not None:
+                given[name] = Path(given[name]).expanduser()
+        given |= {name: _as_names(given.get(name)) for name in _LISTS}
+        return cls(**given)
 
     @property
     def inputs(self) -> list[Path]:
@@ -110,7 +120,7 @@ class Options:
         return replace(self, **cleared, keep=_without(self.keep, gone))
 
 
-def as_names(names: Iterable[Any] | None) -> tuple[str, ...]:
+def _as_names(names: Iterable[Any] | None) -> tuple[str, ...]:
     return (names,) if isinstance(names, str) else tuple(map(str, () if names is None else names))
 
 

@@ -13,9 +13,9 @@ from irbl_lib._audit import _advice, _counted
 from irbl_lib._audit._batch import choose_batch
 from irbl_lib._audit._facts import Facts, Files
 from irbl_lib._audit._findings import Findings
-from irbl_lib._audit._spreadsheets import Writers, beside, writers_of
 from irbl_lib._utils.columns import as_cells
 from irbl_lib._utils.files import replacing
+from irbl_lib._utils.spreadsheets import Writers, beside, writers_of
 from irbl_lib._utils.typing import Array
 
 DECIMALS = 9  # of a saved score, which hides the rounding noise in its last digits
@@ -155,17 +155,8 @@ class AuditReport:
 
     def _facts(self) -> Facts:
         details = self._details
-        return Facts(
-            findings=details.findings,
-            error_rate=self.error_rate,
-            corrected_error=self.corrected_error,
-            n_recheck=len(self.recheck),
-            comparison=self.comparison,
-            gain=self.gain,
-            scoring=details.scoring,
-            is_targeted=self._batch(details.batch),
-            files=details.files,
-        )
+        batch = self._batch(details.batch).index.to_numpy()
+        return Facts(self, details.findings, details.scoring, batch, details.files)
 
     def _batch(self, size: int) -> pd.Series:
         details = self._details

@@ -16,7 +16,7 @@ from irbl_lib._audit._reader._more import read_more
 from irbl_lib._audit._reader._read import Table
 from irbl_lib._audit._reader._workbook import with_numbers_and_dates
 from irbl_lib._audit._report import DECIMALS, AuditReport
-from irbl_lib._audit._spreadsheets import (
+from irbl_lib._utils.spreadsheets import (
     Writers,
     beside,
     fits_a_workbook,

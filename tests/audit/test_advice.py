@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 
 from irbl_lib import audit
+from irbl_lib._audit import _next_step
 
 
 @pytest.fixture(scope="module")
@@ -31,7 +32,7 @@ def with_most_left(report, most):
     [
         (9, "You can stop. .* Up to 9 labels are still wrong: at most 1%"),
         (11, "You can stop. .* Up to 11 labels are still wrong, but under one check in ten"),
-        (150, "Check the rows .* Up to 150 labels are still wrong, and those checks could mend"),
+        (150, "Check the rows .* Up to 150 labels are still wrong, and 100 checks should mend"),
     ],
 )
 def test_there_is_one_piece_of_advice_on_what_to_do_next(report, most_left, advice):
@@ -42,8 +43,8 @@ def test_there_is_one_piece_of_advice_on_what_to_do_next(report, most_left, advi
 
 def test_checking_the_last_rows_is_said_to_mend_all_that_remain(report):
     whole = replace(report, _details=report._details._replace(batch=800))
-    remain = re.search(r"result\? About (\d+ \(\d+ to \d+\))", str(whole))[1]
-    assert f"800 more rows should mend about {remain} of those still wrong: they" in str(whole)
+    facts = whole._facts()
+    assert _next_step._mended_by_a_round(facts) == pytest.approx(facts.still_wrong, abs=1e-3)
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 from irbl_lib import audit
-from irbl_lib._audit._spreadsheets import guarded
+from irbl_lib._utils.spreadsheets import guarded
 
 MARKUP, FORMULA = "<img src=x> é", "=1+1"
 

@@ -339,7 +339,7 @@ def test_repeated_rows_are_scored_as_one():
 
 def test_the_advice_is_to_stop_when_labels_are_clean_and_to_go_on_when_not(report):
     assert "What next? You can stop" in str(audit(X, TRUTH, verified=TRUTH[:600], random_state=0))
-    assert "could mend up to" in str(report)
+    assert "checks should mend about" in str(report)
     assert f"Checking has found {WRONG[SAMPLE].sum()}. About {WRONG[SAMPLE].sum() * 4} (" in str(
         report
     )

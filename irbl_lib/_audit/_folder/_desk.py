@@ -10,7 +10,7 @@ from irbl_lib._audit._folder._reading import doubt_of_new_class, open_sheet
 from irbl_lib._audit._folder._record import RECORD, Record
 from irbl_lib._audit._folder._writing import CODE, ROW, VERIFIED
 from irbl_lib._audit._reader._labels import parse_answers
-from irbl_lib._audit._spreadsheets import unguarded, write_guarded
+from irbl_lib._utils.spreadsheets import unguarded, write_guarded
 
 PASS = "?"
 

@@ -28,8 +28,6 @@ def migrate(path: Path, old: dict[str, Any], table: Table, record: Record) -> No
     """Fill a new record of the table with the old rounds. Rows may have been appended since."""
     require_keys(path, old, ["size", "labels", "verified", "rounds"])
     try:
-        for each in old["rounds"]:
-            require_keys(path, each, ["random", "checked", "restarts", "columns", "rows"])
         fault = _fault(old, table)
         if not fault:
             _fill(record, old, table)

@@ -12,8 +12,8 @@ import pandas as pd
 from irbl_lib._audit._reader._features import read_alike
 from irbl_lib._audit._reader._labels import label_key
 from irbl_lib._audit._reader._read import Table
-from irbl_lib._audit._spreadsheets import cut, unguarded
 from irbl_lib._utils.columns import parse_column
+from irbl_lib._utils.spreadsheets import cut, unguarded
 from irbl_lib._utils.text import MISSING, fold, listing, position_of, rows_named
 from irbl_lib._utils.typing import Array
 

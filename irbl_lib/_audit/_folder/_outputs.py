@@ -7,8 +7,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from irbl_lib._audit._folder._files import cannot_write
-from irbl_lib._audit._spreadsheets import Writers
 from irbl_lib._utils.files import replacing, set_aside
+from irbl_lib._utils.spreadsheets import Writers
 
 _DIGESTS = ".outputs.json"  # of the files as they were written, by name
 _STAGE = ".outputs.partial"

@@ -13,8 +13,8 @@ from openpyxl.worksheet.datavalidation import DataValidation
 
 from irbl_lib._audit._folder._record import Round
 from irbl_lib._audit._reader._read import Table
-from irbl_lib._audit._spreadsheets import MOST_COLUMNS, cut, fill, write_guarded
 from irbl_lib._utils.files import replacing
+from irbl_lib._utils.spreadsheets import MOST_COLUMNS, cut, fill, write_guarded
 from irbl_lib._utils.text import fold
 
 ROW, CODE, VERIFIED = "row", "row code", "verified"

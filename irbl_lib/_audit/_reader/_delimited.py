@@ -2,9 +2,8 @@
 
 import codecs
 import csv
-import threading
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import dropwhile, islice
@@ -22,7 +21,6 @@ _SEPARATORS = ",;\t|"  # the first that gives the header is taken
 _UNICODE = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
 _EXCEL = "Windows-1252"
 _BLOCK_BYTES = 1 << 22  # read at a time, to count lines in little memory
-_FIELD_LIMIT_LOCK = threading.Lock()
 
 
 class _QuoteError(ValueError):
@@ -57,6 +55,7 @@ def read_delimited(path: Path, wanted: list[str], encoding: str | None, notes: l
     """Text that is not Unicode is read with ``encoding``, or else as Excel saves it."""
     if _has_too_many_lines(path):
         _check_count(path, _lines_that_are_rows(path))
+    csv.field_size_limit(MAX_BYTES)  # its default refuses a long document
     try:
         codecs.lookup(encoding or _EXCEL)
         file = _TextFile(path, _encoding(path, otherwise=encoding or _EXCEL))
@@ -65,8 +64,7 @@ def read_delimited(path: Path, wanted: list[str], encoding: str | None, notes: l
                 f"The file is not UTF-8, and was read as {file.encoding}. "
                 "If letters look wrong, name its encoding (--encoding)."
             )
-        with _long_cells_allowed():
-            return _read(file, wanted, notes)
+        return _read(file, wanted, notes)
     except UnicodeError as error:
         raise ValueError(
             f"{path.name} is not {encoding or 'Unicode or Windows-1252'} text. Save it as "
@@ -75,20 +73,6 @@ def read_delimited(path: Path, wanted: list[str], encoding: str | None, notes: l
         ) from error
     except LookupError:
         raise ValueError(f"No text encoding is named {encoding!r}.") from None
-
-
-@contextmanager
-def _long_cells_allowed() -> Iterator[None]:
-    """Lift the csv module's limit on a cell, which refuses a long document, and put it back.
-
-    The process has only one such limit, so threads take turns.
-    """
-    with _FIELD_LIMIT_LOCK:
-        before = csv.field_size_limit(MAX_BYTES)
-        try:
-            yield
-        finally:
-            csv.field_size_limit(before)
 
 
 def _encoding(path: Path, otherwise: str) -> str:
@@ -113,7 +97,7 @@ def _read(file: _TextFile, wanted: list[str], notes: list[str]) -> Cells:
     if not any(name.startswith(" ") for name in next(islice(exact.rows(separator), at, None))[1:]):
         file = exact
     if _has_too_many_lines(file.path):  # a quoted cell may hold many of them
-        _check_count(file.path, (row for row in file.rows(separator) if any(row)))
+        _check_count(file.path, filter(any, file.rows(separator)))
     if separator == "\t":
         return _read_tabs(file, wanted, notes)
     return collect(file.rows(separator, strict=True), file.path, wanted, notes, separator)

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from irbl_lib._audit._options import Options
-from irbl_lib._audit._spreadsheets import unguarded
+from irbl_lib._utils.spreadsheets import unguarded
 from irbl_lib._utils.text import MISSING, fold, listing, rows_named, tidy
 from irbl_lib._utils.typing import Array
 

@@ -1,14 +1,14 @@
 """From a file to the arguments of ``audit``."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 from sklearn.utils import Bunch
 
-from irbl_lib._audit._options import Options, as_names
+from irbl_lib._audit._options import Options
 from irbl_lib._audit._reader._cells import Cells
 from irbl_lib._audit._reader._features import Way, choose_ways, parse_features
 from irbl_lib._audit._reader._formats import read_cells
@@ -57,31 +57,10 @@ def read_table(
 ) -> Bunch:
     """Read a CSV, TSV, xlsx or Parquet file that has a column of labels.
 
-    The header is the first row that holds the names. The separator, the encoding and the way in
-    which numbers and dates are written are found from the file. The limits are ``MAX_ROWS``,
-    ``MAX_BYTES``, a million characters in a cell, and 1,000 unnamed columns in a workbook.
-
-    Parameters
-    ----------
-    path : str or Path
-    label : str
-        The name of the column of labels. Letter case does not count in a column's name.
-    trusted : str, optional
-        A column of marks. A trusted row says yes, true, 1 or x; any other says no, false, 0 or
-        nothing.
-    verified : str, optional
-        In place of that, a column with the true label where someone checked it.
-    ignore : list of str
-        Columns to leave out.
-    sheet : str, optional
-        Needed if several sheets of a workbook have the two columns.
-    encoding : str, optional
-        Needed if the text is neither Unicode nor Windows-1252.
-    decimal : {".", ","}, optional
-        Needed if nothing in the file tells whether ``1,234`` is above a thousand.
-    case : {"ignore", "keep"}, optional
-        Whether labels such as ``A`` and ``a`` are one class or two. Needed unless one spelling is
-        a rare slip.
+    ``label`` names that column, and each other keyword is the option of that name of
+    ``irbl audit``. The header is the first row that holds the named columns, in any letter case.
+    The separator, the encoding and the way in which numbers and dates are written are found from
+    the file.
 
     Returns
     -------
@@ -105,10 +84,10 @@ def read_table(
     >>> table.data["kg"].to_dict(), table.target.tolist(), table.trusted.tolist()
     ({4: 0.25, 5: 1.5}, ['pear', 'pear'], [True, False])
     """
-    file, columns = Path(path).expanduser(), as_names(ignore)
-    options = Options(file, label, trusted=trusted, verified=verified, ignore=columns, case=case)
+    given = dict(locals())
+    options = Options.of(file=given.pop("path"), **given)
     notes: list[str] = []
-    table = read(replace(options, sheet=sheet, encoding=encoding, decimal=decimal), notes)
+    table = read(options, notes)
     return Bunch(
         data=table.data,
         target=table.labels,
@@ -159,7 +138,7 @@ def _labels(
     checks, name = cells.column(roles.checks)[kept], cells.names[roles.checks]
     if options.trusted:
         is_trusted = parse_trust(checks, rows, name)
-        check_marks(checks, texts, name, notes)
+        check_marks(checks, texts, name)
         given = parse_labels(texts, rows, is_trusted, options, notes)
         return given, np.where(is_trusted, given, np.array(None))
     given = parse_labels(texts, rows, None, options, notes)

@@ -21,7 +21,7 @@ from irbl_lib._audit._reader._collect import collect
 from irbl_lib._audit._reader._formatting import without_empty_cells
 from irbl_lib._audit._reader._header import HEAD_ROWS, Row, heads_with_header, is_header
 from irbl_lib._audit._reader._limits import check_size
-from irbl_lib._audit._spreadsheets import Formatted
+from irbl_lib._utils.spreadsheets import Formatted
 from irbl_lib._utils.text import fold, listing
 
 _ESCAPE = re.compile("_x(00[01][0-9A-F]|FFF[EF])_")

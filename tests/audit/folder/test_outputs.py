@@ -8,7 +8,7 @@ import openpyxl
 import pandas as pd
 import pytest
 
-from irbl_lib._audit import _spreadsheets
+from irbl_lib._utils import spreadsheets
 
 CELLS = [
     "+44 20 7946 0000",
@@ -90,7 +90,7 @@ def test_files_that_were_there_first_are_kept(job):
 
 
 def test_a_table_too_large_for_a_workbook_is_not_cut_short(job, monkeypatch):
-    monkeypatch.setattr(_spreadsheets, "MOST_CELLS", 1000)
+    monkeypatch.setattr(spreadsheets, "MOST_CELLS", 1000)
     job.run()
     [(said,)] = values_of("audit/corrected.xlsx")
     assert "too large" in said

@@ -197,19 +197,11 @@ def marked(labels, marks):
     return "a,kind,seen\n" + "".join(lines)
 
 
-def test_marks_that_ignore_the_labels_are_marks_though_there_is_a_third_class(read):
-    labels = [0, 1, 2] * 200
-    marks = [1] * 150 + [0] * 450  # a quarter of each class
-    assert read(marked(labels, marks)).notes == []
-    assert read(marked(labels, [*marks[:-1], ""])).trusted.sum() == 150
-
-
 @pytest.mark.parametrize("n_classes", [2, 3])
-def test_marks_that_follow_the_labels_are_noted_and_with_blanks_refused(read, n_classes):
-    labels = np.arange(600) % n_classes
-    marks = (labels % 2).tolist()
-    assert "as trust marks" in read(marked(labels, marks)).notes[0]
-    with pytest.raises(ValueError, match="follows the given labels"):
+def test_marks_that_could_be_verified_labels_are_refused(read, n_classes):
+    labels, marks = np.arange(600) % n_classes, [1] * 150 + [0] * 450
+    assert read(marked(labels, marks)).trusted.sum() == 150
+    with pytest.raises(ValueError, match="name the column with --verified"):
         read(marked(labels, [*marks[:-1], ""]))
 
 
