@@ -31,7 +31,7 @@ parts:
       - file: book/questions/use
   - caption: Beyond the papers
     chapters:
-      - file: notebooks/13_converged
+      - file: notebooks/13_when_labels_help
       - file: notebooks/14_why_irbl
       - file: notebooks/15_many_classes
       - file: notebooks/16_real_noise

@@ -23,7 +23,7 @@ import numpy as np
 import pandas as pd
 
 from helpers import Answer, SomeOf, check_settings, expect, say, show, show_table, solution
-from irbl_lib import SGDLogistic
+from irbl_lib import SGDLogistic, datasets
 from irbl_lib.experiments import Grid, obtainable, read_runs, run_grid, table2
 from irbl_lib.experiments.compare import by_method, lead
 from irbl_lib.experiments.published import nodet
@@ -31,7 +31,6 @@ from irbl_lib.experiments.table2 import BEST, LAST, summarise
 from irbl_lib.plots import label, line_style, new_figure
 
 check_settings(globals(), FRESH_SETS=SomeOf(["breast", "diabetes", "german", "musk", "spam"]))
-DEFAULTS = len(FRESH_SETS) == 5
 METHODS = nodet.METHODS
 
 
@@ -64,8 +63,9 @@ print(f"{accuracies.mean():.2f} ± {accuracies.std():.2f}")
 # so its ± comes only from training it afresh each time.
 
 # %% tags=["hide-input"]
-cell = summarise(fresh, BEST).query(one)[["mean", "deviation"]]
-assert np.allclose(cell, [accuracies.mean(), accuracies.std()])
+just_run = summarise(fresh, BEST)
+assert np.allclose(just_run.query(one)[["mean", "deviation"]], accuracies.agg(["mean", "std"]))
+show_cells(table2.table(just_run), f"Ours, just computed: Table 2 on {table2.coverage(fresh)}.")
 show_cells(
     nodet.TABLE2, "The authors': Table 2 as printed, on twenty sets. Accuracy (%) by noise and p."
 )
@@ -102,9 +102,8 @@ assert list(printed.columns[(printed.mean() - nodet.TABLE2_LAST_ROW).abs() > 0.0
 #
 # ## Like for like
 #
-# The fresh run above must agree with our full run, which is stored.
-# A mean depends on the sets in it, so we do not aim at the printed table. We compare with the authors' results
-# on [the sets that we ran](03_table1.ipynb), under their score.
+# A mean depends on the sets in it, so we do not aim at the printed table. We compare with the authors' results on the
+# same sets, under their score: first those of this page, and then [all of our stored run](03_table1.ipynb).
 
 # %%
 stored = read_runs("results/table2")
@@ -114,13 +113,24 @@ difference = (table2.table(ours)["mean"] - table2.table(same_sets)["mean"])[METH
 
 # %% tags=["hide-input"]
 n_sets = stored["dataset"].nunique()
-origin = f"{n_sets} sets, {stored['seed'].nunique()} seeds; the stored run."
-if fresh["dataset"].isin(stored["dataset"]).any():
-    assert table2.disagreement(fresh, stored) <= 1  # point: processors round differently
-if not DEFAULTS:
-    show_cells(table2.table(summarise(fresh, BEST)), f"Ours, just run: {table2.coverage(fresh)}.")
+origin = f"{n_sets} whole sets, {stored['seed'].nunique()} seeds; the stored run."
+sources = {"just computed": just_run, "stored run": ours, "the authors'": authors}
+beside = {
+    source: each.query("dataset in @FRESH_SETS").groupby("method")["mean"].mean()[METHODS]
+    for source, each in sources.items()
+}
+gap = table2.disagreement(fresh, stored)
+show_table(
+    pd.DataFrame(beside).T.rename(columns=label).rename_axis(columns=None),
+    f"Ours beside the authors': mean accuracy (%) on this page's sets. On the seed that they share, our two runs are within {gap:.2f} points.",
+)
+assert gap <= 1  # processors round differently
 show_cells(table2.table(ours), f"Ours: Table 2 at the best epoch. {origin}")
 show_cells(difference, "Ours minus the authors', in points, on the same sets.")
+sizes = 0.8 * datasets.catalogue()["rows"][stored["dataset"].unique()]
+say(
+    f"The sets have {sizes.min():,.0f} to {sizes.max():,.0f} training rows, of which 2% to 25% are trusted."
+)
 by_set = [
     each.groupby(["dataset", "noise", "p", "method"])["mean"].mean() for each in (ours, same_sets)
 ]
@@ -209,11 +219,11 @@ expect(
 # ## What it means
 #
 # The paper's table is sound: a separate implementation gives the same numbers. With its learner, IRBL is the steadiest method,
-# and the best on average over the qualities, though not at each of them. [With trees, GLC is steadier](13_converged.ipynb#IRBL,-learner-by-learner).
+# and the best on average over the qualities, though not at each of them. [With trees, GLC is steadier](13_when_labels_help.ipynb#IRBL,-learner-by-learner).
 #
 # One thing should puzzle you. At $p = 0.02$, learning from labels that are up to half wrong (*mixed*) beats
 # learning from correct ones (*trusted*). On a small set, a dozen trusted rows make one batch, so twenty epochs are
-# twenty small steps from a random start. [With other learners](13_converged.ipynb), the picture changes.
+# twenty small steps from a random start. [With other learners](13_when_labels_help.ipynb), the picture changes.
 #
 # ## Exercise
 #

@@ -25,7 +25,7 @@ from scipy.stats import chi2, studentized_range
 
 from helpers import Answer, Number, check_settings, expect, say, show, show_table, solution
 from irbl_lib import stats
-from irbl_lib.experiments import nemenyi, read_runs, table2
+from irbl_lib.experiments import Grid, nemenyi, read_runs, run_grid, table2
 from irbl_lib.experiments.published import nodet
 from irbl_lib.plots import critical_difference, label, new_figure
 
@@ -126,9 +126,11 @@ if DEFAULTS:
 #
 # ## Our ranks
 #
-# These come from the stored run of [Table 2](05_table2.ipynb).
+# We rank a run made here, on five sets, and then the stored run of [Table 2](05_table2.ipynb).
 
 # %%
+fresh = run_grid(Grid(["breast", "diabetes", "german", "musk", "spam"]), progress=False)
+just_run = tested(table2.summarise(fresh, table2.BEST))
 runs = read_runs("results/table2")
 best, last = table2.summarise(runs, table2.BEST), table2.summarise(runs, table2.LAST)
 ours = tested(best)
@@ -136,6 +138,7 @@ same_sets = tested(authors[authors["dataset"].isin(runs["dataset"])])
 
 # %% tags=["hide-input"]
 n = runs["dataset"].nunique()
+diagrams(just_run, f"Figure 2 at the best epoch, just computed: {table2.coverage(fresh)}.", "ours")
 diagrams(
     ours,
     f"Figure 2 at the best epoch. {n} sets, {runs['seed'].nunique()} seeds; the stored run. The critical difference is "
@@ -147,6 +150,7 @@ for noise in ours:
         "their drawing": nodet.RANKS[noise],
         f"theirs on our {n} sets": same_sets[noise].mean_ranks,
         "ours": ours[noise].mean_ranks,
+        "just computed": just_run[noise].mean_ranks,
     }
     ranks = pd.DataFrame(columns).sort_values("ours").rename(index=label).rename_axis(None)
     show_table(ranks, f"Ours beside the authors': mean ranks under {noise.upper()}.", wrap=True)
@@ -155,7 +159,7 @@ for noise in ours:
     expect(ranks.index[0] == "IRBL", "IRBL ranks first")
 
 # %% [markdown]
-# IRBL ranks first in our run too. That is with the paper's learner; [with others](13_converged.ipynb#The-ranks-again), the order changes.
+# IRBL ranks first in our run too. That is with the paper's learner; [with others](13_when_labels_help.ipynb#The-other-methods), the order changes.
 #
 # ## A sharper test
 #

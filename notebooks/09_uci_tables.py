@@ -20,6 +20,7 @@
 # The set of the first example: "house_votes", "tic_tac_toe", "hepatitis",
 # "breast_cancer_ljubljana", "breast_cancer_wisconsin" or "balance_scale".
 DATASET = "tic_tac_toe"
+REPETITIONS = 3  # of the whole experiment, on this page: from 1 to 10
 
 # %% tags=["hide-input"]
 import warnings
@@ -30,8 +31,8 @@ import pandas as pd
 from sklearn.dummy import DummyClassifier
 from sklearn.model_selection import KFold, cross_val_predict
 
-from helpers import Answer, OneOf, check_settings, say, show, show_table, solution
-from helpers.uci import misses_the_rates, name_cells, open_cells, rates_apart
+from helpers import Answer, OneOf, Whole, check_settings, say, show, show_table, solution
+from helpers.uci import misses_the_rates, name_cells, nearest_misprints, open_cells, rates_apart
 from irbl_lib import CCCNNaiveBayes, NaiveBayes, noise
 from irbl_lib.experiments.naive_bayes import (
     PAIRS,
@@ -46,14 +47,14 @@ from irbl_lib.experiments.published import denis
 from irbl_lib.plots import colour, new_figure
 from irbl_lib.stats import half_width
 
-check_settings(globals(), DATASET=OneOf(list(UCI_SETS)))
+check_settings(globals(), DATASET=OneOf(list(UCI_SETS)), REPETITIONS=Whole(1, 10))
 STORED, CCCN, EM = Path("results/naive-bayes"), "NB-CCCN", "NB-CCCN-EM"
 SHOWN = list(denis.results().index.unique("dataset"))  # the four sets with published results
 
 # %% [markdown]
 # ## The data and the protocol
 #
-# The slides list six data sets, and give results for the first four. We run all six.
+# The slides list six data sets, and give results for the first four.
 
 # %% tags=["hide-input"]
 QUESTIONS = [
@@ -100,13 +101,13 @@ for name, model in {"MC": DummyClassifier(), "NB": NaiveBayes()}.items():
     print(f"{name} on {TITLES[DATASET]}: accuracy {np.mean(predicted == y):.3f}")
 
 # %% [markdown]
-# We stored a hundred such runs for every set and method, each with new folds and new noise.
+# Now a few such runs for every set and method, each with new folds and new noise. We stored a hundred.
 
 # %%
 runs = pd.read_csv(STORED / "uci-runs.csv")
 table = uci_table(runs)  # means, standard deviations, and the published figures
-again = uci_runs(repetitions=1)  # as a check
-assert np.allclose(again.accuracy, runs.query("repetition == 0").accuracy, atol=0.01)
+fresh = uci_runs(repetitions=REPETITIONS)
+assert np.allclose(fresh.accuracy, runs.query("repetition < @REPETITIONS").accuracy, atol=0.01)
 
 # %% [markdown]
 # ## Accuracy
@@ -116,20 +117,23 @@ SHORT = {PAIRS: "pairs", CCCN: "CCCN", EM: "EM"}
 clean, noisy = (table.xs(kind, level="labels").unstack(sort=False) for kind in ("clean", "noisy"))
 
 
-def beside(ours, theirs):
-    """A row of ours for each set, and under it the slides' if they have one."""
+def beside(ours, theirs, just_run=None):
+    """A row of ours for each set, and under it this page's and the slides'."""
     rows = []
     for name in ours.index:
         rows += [ours.loc[name].rename(TITLES[name])]
+        if just_run is not None:
+            rows += [just_run.loc[name].rename("↳ just computed")]
         if name in SHOWN:
             rows += [theirs.loc[name].rename("↳ slides")]
     return pd.DataFrame(rows).rename(columns=SHORT).rename_axis(columns=None)
 
 
 for labels, cells in {"clean": clean, "noisy": noisy}.items():
+    just_run = uci_table(fresh).accuracy.xs(labels, level="labels").unstack(sort=False)
     show_table(
-        beside(cells.accuracy, cells.accuracy_published.drop(columns=PAIRS)),
-        f"Accuracy after training on {labels} labels: our mean, and the slides' figure. "
+        beside(cells.accuracy, cells.accuracy_published.drop(columns=PAIRS), just_run),
+        f"Accuracy after training on {labels} labels: the mean of our stored runs, that of this page's, and the slides' figure. "
         "CCCN is short for NB-CCCN, and EM for NB-CCCN-EM.",
         digits=3,
     )
@@ -141,7 +145,7 @@ assert (noisy.accuracy_published[CCCN] > clean.accuracy["MC"])[SHOWN].all()
 # %% [markdown]
 # On clean labels NB matches the slides, so our protocol is close to theirs. A useful classifier should beat always answering the
 # truly commonest class, which is MC in the first table. **Under noise, our NB-CCCN is well below that on Tic-tac-toe and Hepatitis.** Theirs is above it
-# on all four sets. (MC is under a half on Balance Scale, whose classes are equally large: the commoner in training is the rarer in testing.)
+# on all four sets.
 #
 # ## Does the correction help?
 
@@ -182,74 +186,67 @@ say(
         *close.loc["NB"]
     )
     + "and {} of {} for NB-CCCN-EM. ".format(*close.loc[EM])
-    + f"Of all {len(denis.results())} accuracies, {len(still_open)} are open: {name_cells(still_open)}.\n\n"
-    "Here are three guesses at why. A right one should explain every set on which it bears."
+    + f"Of all {len(denis.results())} accuracies, {len(still_open)} are open: {name_cells(still_open)}."
 )
 
 # %% [markdown]
-# **First guess: the slides report a single draw of the noise.** Then each noisy figure should look like one of our runs.
+# **Plain NB: two misprints?** NB has no formula to guess, yet two of its noisy figures are about 0.1 above ours. So we let each open
+# noisy figure change its first decimal, and ask whether it then comes within two standard errors of our mean.
 
 # %% tags=["hide-input"]
-away = (noisy.accuracy_published - noisy.accuracy) / noisy.accuracy_sd
-is_reached = accuracy.loc["noisy"].ge(noisy.accuracy_published, level="dataset")
-reached = is_reached.groupby("dataset").sum()
+digits = nearest_misprints(table, still_open, runs["repetition"].nunique()).droplevel("labels")
+shown = digits[["published", "mended", "ours"]].assign(fits=np.where(digits["fits"], "yes", "no"))
 show_table(
-    reached.loc[SHOWN, ["NB", PAIRS, CCCN, EM]]
-    .rename(index=TITLES, columns=SHORT)
-    .rename_axis(index=None, columns=None),
-    "How many of our hundred noisy runs are at least as accurate as the slides' figure. The other two sets have no figure to reach.",
+    shown.set_axis([f"{SHORT.get(m, m)}, {TITLES[name]}" for name, m in digits.index]),
+    "The slides' figure, the same with its first decimal mended, and our mean.",
+    digits=3,
 )
+plain = digits.xs("NB", level="method")
 say(
-    f"Only a very lucky draw could explain NB on Ljubljana, which is {away['NB']['breast_cancer_ljubljana']:.1f} standard deviations "
-    f"above our mean. None of our draws reaches NB on Tic-tac-toe, at {away['NB']['tic_tac_toe']:.1f}. Our main NB-CCCN never reaches theirs. "
-    "And the guess cannot explain the open figures on clean labels, where no noise is drawn."
+    f"Both of NB's figures then fit, and none of NB-CCCN's. Unrelated figures would both fit {plain['chance'].prod():.0%} of the time. "
+    "But we chose this test after seeing them, so it suggests misprints and does not prove them: the cells stay open."
 )
-assert not reached[CCCN].any()
-assert reached["NB"]["tic_tac_toe"] == 0 < reached["NB"]["breast_cancer_ljubljana"]
+assert digits["fits"].equals(pd.Series(digits.index.isin(["NB"], "method"), digits.index))
 
 # %% [markdown]
-# **Second guess: they cut measurements into eight or nine bins of equal width.** Naive Bayes counts values, so a measurement such as age
-# must be cut into ranges. We use ten that hold equally many rows. Only Hepatitis has measurements, so the other five sets cannot change.
+# **NB-CCCN: the rates.** Its model follows from the two rates, so we can leave our formulas out and tell it the rates.
+
+# %% tags=["hide-input"]
+told = pd.read_csv(STORED / "rates-given.csv").pivot(index="dataset", columns="rates")["accuracy"]
+columns = {
+    "our rates": noisy.accuracy[CCCN],
+    "true rates": told["true"],
+    "rates as the slides print them": told["printed"],
+    "published": noisy.accuracy_published[CCCN],
+}
+told = pd.DataFrame(columns).loc[SHOWN]
+show_table(
+    told.rename(TITLES).rename_axis(None),
+    "NB-CCCN's accuracy under noise, as a mean of a hundred runs.",
+    digits=3,
+)
+short = told.drop(columns="published").rsub(told["published"], axis=0)
+assert (short["true rates"].abs() < 0.01).tolist() == [True, True, False, False]
+assert short.iloc[2:].min(axis=None) > 0.02
+
+# %% [markdown]
+# With the true rates, it reaches the published figure on Votes and Tic-tac-toe: there, the gap lies in our estimate of the rates. On Hepatitis
+# and Ljubljana it falls short with any of these rates, so that is not the whole cause.
+#
+# **Guesses that fail.** We also cut Hepatitis's measurements into other bins, and summed the pairs' [fractions](07b_estimators.ipynb) where we average them.
 
 # %% tags=["hide-input"]
 guesses = pd.read_csv(STORED / "guesses.csv", index_col=["guess", "dataset", "labels", "method"])
-versions = {"ours": table, "8 bins": guesses.loc["8 bins"], "9 bins": guesses.loc["9 bins"]}
-hepatitis = pd.concat({name: each.loc["hepatitis"] for name, each in versions.items()})
-found = hepatitis.accuracy.xs(CCCN, level="method").unstack(sort=False)
-found.loc["slides"] = table.accuracy_published["hepatitis"].xs(CCCN, level="method")
-fits = hepatitis.likelihood.xs(("clean", "NB"), level=["labels", "method"])
-fits["slides"] = clean.likelihood_published["NB"]["hepatitis"]
-show_table(
-    found.assign(likelihood=fits.map("{:.0f}".format).str.replace("-", "−")).rename_axis(
-        columns=None
-    ),
-    "Hepatitis with other bins: NB-CCCN's accuracy on clean and on noisy labels, and NB's log-likelihood (explained below) on clean ones.",
-    digits=3,
+guessed = guesses.xs(CCCN, level="method")[["accuracy", "accuracy_published"]].dropna()
+missed = guessed["accuracy_published"] - guessed["accuracy"]
+fits = guesses.likelihood.xs(("hepatitis", "clean", "NB"), level=["dataset", "labels", "method"])
+say(
+    "Eight or nine bins of equal width give about the published likelihood, so theirs were probably such bins; but NB-CCCN stays "
+    f"{missed.drop('summed').min():.2f} or more under their accuracy. The summed fractions match clean Hepatitis, and fall short by "
+    f"{missed['summed'].xs('noisy', level='labels')[SHOWN[1:]].min():.2f} or more on three noisy sets."
 )
-assert fits["9 bins"] < fits["slides"] < fits["8 bins"]
-assert (found.loc["slides"] - found.drop("slides")).min(axis=None) > 0.05
-
-# %% [markdown]
-# The published likelihood lies between those of eight bins and nine, so their bins were probably much like these. But NB-CCCN's accuracy barely moves.
-#
-# **Third guess: their formulas combine the pairs of attributes in another way.** For two attributes, each coded as 0 or 1 by whether it has some value, let $D$ and $E$ be their covariances under the labels
-# 1 and 0. Let $C$ be the product of how much their means differ between the labels. [Then](07_identifiability.ipynb#The-theorem) the share $\alpha$ of true 1s under the label 1 satisfies
-#
-# $$\alpha(1 - \alpha) = \frac{CD}{(C + D + E)^2 - 4DE}.$$
-#
-# The label 0 has $CE$ on top, and [the two shares give the rates](07_identifiability.ipynb#Each-observed-class-is-a-mixture). The fraction depends only on $D/C$ and $E/C$, which our *pairs* first averages, with the weights $C^2$.
-# Here we add up the tops and the bottoms, and divide once.
-
-# %% tags=["hide-input"]
-summed = guesses.loc["summed"].xs(CCCN, level="method").unstack(sort=False)
-show_table(
-    beside(summed.accuracy, summed.accuracy_published),
-    "Accuracy of NB-CCCN with the summed fractions, on clean and on noisy labels.",
-    digits=3,
-)
-short = summed.accuracy_published - summed.accuracy
-assert abs(short["clean"]["hepatitis"]) < 0.005
-assert short["noisy"][SHOWN[1:]].min() > 0.15
+assert fits["9 bins"] < clean.likelihood_published["NB"]["hepatitis"] < fits["8 bins"]
+assert abs(missed["summed", "hepatitis", "clean"]) < 0.005
 readings = pd.read_csv(STORED / "readings.csv", index_col=["dataset", "method"])
 others = readings[["noisy_test", "equal_priors", "on_training"]].sub(readings.published, axis=0)
 assert (others.xs("NB", level="method").abs().max() > 0.02).all()
@@ -257,10 +254,8 @@ miss = (readings.accuracy - readings.published).abs().unstack()
 assert (miss["hard EM"] > miss[EM]).all()
 
 # %% [markdown]
-# That matches clean Hepatitis almost exactly, but falls far short on three of the four noisy sets. So we adopt none of the guesses.
-#
 # Other protocols fit the slides worse than ours: testing against noisy labels or on the training rows, fixing the prior at a
-# half, and an EM that gives each row a single class in place of two probabilities.
+# half, and an EM that gives each row a single class.
 #
 # ## Likelihood
 #

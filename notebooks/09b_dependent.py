@@ -41,7 +41,7 @@ from helpers import (
     show_table,
     solution,
 )
-from helpers.dependent import dots, gains, means, stored_runs
+from helpers.dependent import gains, means, on_whole_tables, stored_runs
 from irbl_lib import CCCNClassifier, CCCNNaiveBayes, UnlabeledNaiveBayes, datasets, noise
 from irbl_lib.experiments.compare import lead
 from irbl_lib.experiments.dependent import (
@@ -193,12 +193,7 @@ contests = {
     "CCCNClassifier over uncorrected": gains(two, "cccn", "plain"),
     "CCCNClassifier over cleanlab": gains(two, "cccn", "cleanlab"),
 }
-show_table(pd.DataFrame(contests).astype(str), "Gain in points of accuracy.", wrap=True)
-show(
-    [dots(two, "auto", "nb"), dots(two, "cccn", "plain")],
-    "The gain on each table. The bar is the mean.",
-    "A dot for each table and noise. Most are near or above zero; a few under heavy noise are far below.",
-)
+show_table(pd.DataFrame(contests), "Gain in points of accuracy.", wrap=True)
 errors = by_set(two, "rate_error").mean()
 others = two[two["dataset"].isin(OTHER_SETS)]
 say(
@@ -233,17 +228,25 @@ noisy = around[around["noise"].isin(NOISES)].groupby("learner", sort=False)
 for rival, name in ("plain", "the uncorrected classifier"), ("rival", "cleanlab"):
     table = pd.DataFrame({learner: gains(part, "cccn", rival) for learner, part in noisy})
     caption = f"Gain over {name}, in points, on {around['dataset'].nunique()} tables."
-    show_table(table.astype(str), caption, wrap=True)
-whole, speed = (pd.read_csv(f"results/benchmark-cccn/{name}.csv") for name in ("whole", "speed"))
-gain = 100 * by_set(whole, "accuracy").eval("cccn - plain")
+    show_table(table, caption, wrap=True)
+speed = pd.read_csv("results/benchmark-cccn/speed.csv")
 ratio = speed["cccn"] / speed["cleanlab"]
 say(
-    f"On all training rows of the {whole['dataset'].nunique()} largest tables ({whole['rows'].min():,} to {whole['rows'].max():,}), the "
-    f"default gains from {gain.min():+z.1f} to {gain.max():+.1f} points, by table and noise. The mean error of a rate is "
-    f"{whole['rate_error'].mean():.3f}. On {speed['rows'][0]:,} rows of {speed['columns'][0]} columns, a fit takes {ratio.min():.1f} to "
-    f"{ratio.max():.1f} times as long as cleanlab's, with a logistic regression or boosting.".replace(
-        " -", " −"
-    )
+    f"On {speed['rows'][0]:,} rows of {speed['columns'][0]} columns, a fit takes {ratio.min():.1f} to "
+    f"{ratio.max():.1f} times as long as cleanlab's, with a logistic regression or boosting."
+)
+
+# %% [markdown]
+# ## On whole tables
+#
+# The race cuts its larger tables short. Here are the small ones again, beside the largest with all their rows.
+
+# %% tags=["hide-input"]
+whole = on_whole_tables("results")
+show_table(
+    gains(whole, "cccn", "plain").to_frame("gain"),
+    f"CCCNClassifier over uncorrected, in points, on {whole['dataset'].nunique()} tables of {whole['rows'].min():,} to "
+    f"{whole['rows'].max():,} training rows. Each noise mislabels up to 50% of a class.",
 )
 
 # %% [markdown]

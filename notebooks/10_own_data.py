@@ -37,6 +37,7 @@ import pandas as pd
 from helpers import (
     ANY_SEED,
     Answer,
+    Folder,
     Name,
     Whole,
     audit_own,
@@ -56,7 +57,7 @@ check_settings(
     globals(),
     FILE=Name(may_be_none=True),
     LABEL=Name(),
-    FOLDER=Name(),
+    FOLDER=Folder(),
     BATCH=Whole(30, 400),
     SEED=ANY_SEED,
 )

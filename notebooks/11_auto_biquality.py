@@ -44,8 +44,9 @@ from helpers import (
     solution,
 )
 from irbl_lib import GLC, AutoBiquality, BiqualityKFold, Mixed, TrustedOnly, datasets, noise
+from irbl_lib.experiments.compare import Lead
 from irbl_lib.learners import Logistic
-from irbl_lib.plots import colour, line_style, new_figure
+from irbl_lib.plots import colour, label, line_style, new_figure
 from irbl_lib.stats import half_width, wilcoxon_holm
 
 check_settings(
@@ -217,7 +218,7 @@ rivals = {
 }
 table = pd.DataFrame(
     {
-        "lead": leads.apply(lambda gap: f"{gap.mean():+.1f} ± {half_width(gap):.1f}"),
+        "lead": pd.Series({rival: Lead.of(gaps) for rival, gaps in leads.items()}),
         "sets won": (leads > 0).sum(),
     }
 )
@@ -239,7 +240,7 @@ assert not tests["significant"][["glc", "anchored", "refined", "smooth"]].any()
 # With this logistic regression, the blend clearly beats the first four rivals. Its lead over GLC is small, and
 # [a test that allows for making many comparisons](06_nemenyi.ipynb#A-sharper-test) does not establish it. We chose the candidates and
 # their votes on these same data sets, so expect smaller leads elsewhere:
-# [a later chapter](13_converged.ipynb#A-blend-of-methods) tries other sets and other learners.
+# [a later chapter](13_when_labels_help.ipynb#A-blend-of-methods) tries other sets and other learners.
 #
 # ## Does it ever hurt?
 #
@@ -313,8 +314,58 @@ assert np.isclose(shares.sum(), 1)
 
 # %% [markdown]
 # That is one split. A few dozen trusted rows often cannot tell which learner is the better, and the blend's accuracy then
-# falls between theirs: [a later chapter](13_converged.ipynb#Several-learners-at-once) measures how often.
+# falls between theirs: [a later chapter](13_when_labels_help.ipynb#A-blend-of-methods) measures that.
 #
+# ## When the probability matters
+#
+# An average of models is often too unsure. So a last step bends the blend's probabilities to fit the trusted rows, without changing any predicted class.
+# Two scores judge probabilities; lower is better. The **log loss** is the mean of −log of the true class's probability. The **calibration error**
+# is how far a stated probability is, on average, from how often it comes true.
+
+# %% tags=["hide-input"]
+found = pd.read_csv("results/benchmark-estimators/probabilities.csv")
+around = found[found["learner"] != "own"]
+ORDER = ["trusted", "mixed", "irbl", "glc", "auto", "cccn", "cleanlab", "clean"]
+NAMES = {"cccn": "CCCNClassifier", "NB": "NaiveBayes", "NB-CCCN": "CCCNNaiveBayes"}
+for score in "log_loss", "calibration_error":
+    means = found.pivot_table(score, "method", "learner", sort=False)
+    show_table(
+        means.loc[[*ORDER, "rll", "NB", "NB-CCCN"]]
+        .rename(NAMES)
+        .rename(label)
+        .rename_axis(index=None, columns=None),
+        f"Mean {score.replace('_', ' ')}, by learner. The last three are their own learner.",
+        3,
+    )
+loss = around.pivot_table("log_loss", ["learner", "dataset"], "method")
+wins = (loss["auto"] < loss["mixed"]).groupby("learner").sum()
+error = around.query("method == 'auto'").groupby("learner")["calibration_error"].mean()
+say(
+    f"That is on {found['dataset'].nunique()} raw tables of {found['rows'].min():,} to {found['rows'].max():,} training rows, with 300 trusted; "
+    "10% and 52% of the two classes' other labels are wrong. The blend has the best probabilities with each learner. Its log loss is under "
+    f"mixing's on {wins.min()} to {wins.max()} of the tables, and its calibration error is from {error.min():.3f} to {error.max():.3f}."
+)
+assert (loss.drop(columns="clean").groupby("learner").mean().idxmin(axis=1) == "auto").all()
+assert error.max() < 0.04
+
+# %% [markdown]
+# ## A rare class
+#
+# To get enough of a rare class, people check as many rows of each. Half of the trusted rows are then of that class, and a model of them
+# predicts it far too often. `IRBL`, `GLC` and the blend notice this, and take the classes' shares from the other rows.
+
+# %% tags=["hide-input"]
+rare = pd.read_csv("results/benchmark-estimators/rare.csv")
+by_sample = 100 * rare.pivot_table("accuracy", ["method", "share", "dataset"], "sample")
+cost = by_sample.eval("`by class` - random").groupby(["method", "share"])
+cost = pd.Series({key: Lead.of(gaps.droplevel([0, 1])) for key, gaps in cost}).unstack()
+show_table(
+    cost.loc[["irbl", "glc", "auto"]].rename(index=label, columns="{:.0%} rare".format),
+    "Points of accuracy with 30 trusted rows of each class, less those with a random sample that has 30 of the rare one. "
+    f"Means over three learners, on up to {rare['rows'].max():,} training rows, with 10% and 30% of the labels wrong.",
+)
+
+# %% [markdown]
 # ## What it costs
 
 # %% tags=["hide-input"]
@@ -334,10 +385,7 @@ say(
 # Trusted rows can tell you how to use the others, within limits.
 #
 # - **The trusted rows must be a random sample,** of the table or of each class. If only suspicious rows were checked, the blend is chosen to suit suspicious rows.
-# - **The gains are averages.** With a dozen trusted rows, one fit can be worse than the trusted-only model.
 # - **Every row counts alike.** If a rare class matters more, pass `scoring="balanced_accuracy"`, which weights the errors in $S$ so that every class counts alike.
-#
-# To find which labels are wrong, see [Your own data](10_own_data.ipynb).
 #
 # ## Exercise
 #

@@ -29,7 +29,7 @@ import pandas as pd
 from sklearn.base import BaseEstimator, ClassifierMixin, clone
 from sklearn.datasets import load_breast_cancer
 
-from helpers import Answer, Name, SomeOf, check_settings, say, show_table, solution
+from helpers import Answer, Folder, SomeOf, check_settings, say, show_table, solution
 from irbl_lib import IRBL, SGDLogistic, TrustedOnly, noise
 from irbl_lib.experiments import Dataset, Grid, run_grid, study_grid
 from irbl_lib.experiments.compare import by_method, lead
@@ -41,9 +41,8 @@ check_settings(
     globals(),
     SETS=SomeOf(["breast", "diabetes", "german", "musk", "spam"]),
     LEARNERS=SomeOf(["sgd", "logistic", "forest", "boosting"]),
-    OUT=Name(may_be_none=True),
+    OUT=Folder(may_be_none=True),
 )
-DEFAULTS = (SETS, LEARNERS) == (["breast", "diabetes", "german"], ["sgd", "logistic"])
 
 # %% [markdown]
 # ## A method
@@ -51,7 +50,7 @@ DEFAULTS = (SETS, LEARNERS) == (["breast", "diabetes", "german"], ["sgd", "logis
 # Train a *teacher* on the trusted rows, let it relabel all the others, and train again
 # on everything. We write it as a scikit-learn classifier whose `fit` takes `sample_quality`, the mask
 # of trusted rows. The runner will replace `estimator=None` by its *learner*, the ordinary classifier
-# that all methods share. The classes that it sees are 0, 1, ….
+# that all methods share. The classes that it sees are 0, 1, …. Put your own in this cell: the rest of the page follows it.
 
 
 # %%
@@ -61,12 +60,9 @@ class Relabel(ClassifierMixin, BaseEstimator):
 
     def fit(self, X, y, sample_quality):
         teacher = clone(self.estimator).fit(X[sample_quality], y[sample_quality])
-        labels = np.where(sample_quality, y, self.correct(teacher, X, y))
+        labels = np.where(sample_quality, y, teacher.predict(X))
         self.final_estimator_ = clone(self.estimator).fit(X, labels)
         return self
-
-    def correct(self, teacher, X, y):
-        return teacher.predict(X)
 
     def predict(self, X):
         return self.final_estimator_.predict(X)
@@ -75,18 +71,14 @@ class Relabel(ClassifierMixin, BaseEstimator):
         return self.final_estimator_.predict_proba(X)
 
 
-# %% [markdown]
-# Two trusted rows say that small values are class 0, and four others disagree. It should side with the two.
-
-# %%
-X, y = np.array([[0], [9], [1], [2], [7], [8]]), np.array([0, 1, 1, 1, 0, 0])
-Relabel(Logistic()).fit(X, y, sample_quality=np.arange(6) < 2).predict(X)
+method = Relabel()
+name = type(method).__name__  # in the tables
 
 # %% [markdown]
 # ## Join a study
 #
-# A study is a *grid*: every method, on every data set, noise and trusted share. `study_grid` gives the one behind
-# [the study across learners](13_converged.ipynb), and `replace` adds your method to it. With `reuse`, the runner
+# A study is a *grid*: every method, on every data set and noise. `study_grid` gives the one behind
+# [the study across learners](13_when_labels_help.ipynb), and `replace` adds your method to it. With `reuse`, the runner
 # copies the stored fits, and says how many. They are in the project's folder `notebooks/results`, which is
 # `results` from this notebook. In a script elsewhere, give the whole path, or every fit is made again.
 
@@ -94,7 +86,7 @@ Relabel(Logistic()).fit(X, y, sample_quality=np.arange(6) < 2).predict(X)
 runs = {}
 for learner in LEARNERS:
     grid = study_grid(f"learners/{learner}", SETS)
-    grid = replace(grid, methods={**grid.methods, "relabel": Relabel()})
+    grid = replace(grid, methods={**grid.methods, name: method})
     folder = f"{OUT}/{learner}" if OUT else None
     runs[learner] = run_grid(grid, folder, reuse=f"results/learners/{learner}", progress=False)
 
@@ -103,8 +95,7 @@ for learner in LEARNERS:
 # only with the package versions that made them, which are those of `requirements.txt`.
 #
 # The other grids are named by their folders in the same way: `"table2"` for
-# [the IRBL paper's table](05_table2.ipynb), `"figure1"`, `"why-irbl/ablation-sgd"`, `"many-classes/logistic"` or
-# `"real-noise/logistic"`.
+# [the IRBL paper's table](05_table2.ipynb), `"sizes/boosting-all"` or `"real-noise/logistic"`, for example.
 #
 # ## The result
 #
@@ -114,23 +105,22 @@ for learner in LEARNERS:
 # %%
 rivals = ["trusted", "mixed", "irbl", "glc", "auto"]
 leads = {
-    learner: {rival: lead(each, "relabel", rival, over="dataset") for rival in rivals}
+    learner: {rival: lead(each, name, rival, over="dataset") for rival in rivals}
     for learner, each in runs.items()
 }
 
 # %% tags=["hide-input"]
 show_table(
-    pd.DataFrame(leads).map(str).rename(label),
-    f"Relabel's lead over each rival, by learner: points of accuracy ± a 95% interval over {', '.join(SETS)}.",
+    pd.DataFrame(leads).rename(label),
+    f"{name}'s lead over each rival, by learner: points of accuracy ± a 95% interval over {', '.join(SETS)}.",
 )
-assert Relabel(Logistic()).fit(X, y, np.arange(6) < 2).predict(X).tolist() == [0, 1, 0, 0, 1, 1]
-if DEFAULTS:
-    assert all(each["auto"].points < 0 for each in leads.values())
+every = [each for by_rival in leads.values() for each in by_rival.values()]
+say(
+    f"Of these {len(every)} comparisons, {name} clearly wins {sum(each.ahead for each in every)} and clearly loses "
+    f"{sum(each.behind for each in every)}. A few data sets give wide intervals: use them all before you conclude."
+)
 
 # %% [markdown]
-# With the default settings, `Relabel` trails our blend of methods, `AutoBiquality`. But a few data sets give wide
-# intervals: use them all before you conclude.
-#
 # ## A table for your paper
 #
 # `latex_table` gives a row to each data set and sets the learners side by side. The best score is in bold. A mark shows
@@ -138,8 +128,7 @@ if DEFAULTS:
 # sets for one rival, seven for up to three, and eight for up to six. `score="balanced_accuracy"`, `"auc"` or `"log_loss"` picks another score.
 
 # %%
-methods = ["trusted", "irbl", "auto", "relabel"]
-print(latex_table(runs, methods, names={"relabel": "Relabel (ours)"}))
+print(latex_table(runs, ["trusted", "irbl", "auto", name], names={name: f"{name} (ours)"}))
 
 # %% [markdown]
 # Paste that into a document that loads the packages `booktabs` and `graphicx`.
@@ -148,7 +137,7 @@ print(latex_table(runs, methods, names={"relabel": "Relabel (ours)"}))
 #
 # A noise function gets the true labels of the untrusted rows. It also gets whichever of `quality`, `random_state`, `X`,
 # `classes` and `proba` (the probabilities of the learner trained on clean labels) it names. Ours flips class 1 only.
-# A `Grid` of your own crosses it with data sets, methods, trusted shares $p$, qualities $q$ and seeds.
+# A `Grid` of your own crosses it with data sets, methods, trusted shares or counts $p$, qualities $q$ and seeds.
 
 
 # %%
@@ -158,7 +147,7 @@ def one_sided(y, quality, random_state):
 
 mine = Grid(
     [Dataset("diagnostic", *load_breast_cancer(return_X_y=True))],
-    {"trusted": TrustedOnly(), "irbl": IRBL(), "relabel": Relabel()},
+    {"trusted": TrustedOnly(), "irbl": IRBL(), name: method},
     {"one-sided": one_sided},
     learner=Logistic(),
     p=[0.05],
@@ -171,11 +160,9 @@ accuracy = by_method(run_grid(mine, progress=False), ["q"])
 show_table(
     accuracy.rename(columns=label), "Test accuracy (%), as a mean over five seeds.", digits=1
 )
-assert np.ptp(accuracy["relabel"]) == 0
+say(f"The quality of the untrusted labels moves {name} by {np.ptp(accuracy[name]):.1f} points.")
 
 # %% [markdown]
-# `Relabel` never reads an untrusted label, so their quality makes no difference.
-#
 # ## A long run
 #
 # Give `run_grid` a folder, and it saves each cell (one data set, noise, $p$, $q$ and seed) as it ends. Its `runs.csv`
@@ -186,52 +173,39 @@ assert np.ptp(accuracy["relabel"]) == 0
 # | the run is interrupted or killed, or the disk fills | the same call goes on, and ends with the same scores |
 # | you add a method, a seed or a data set | only the new fits are run |
 # | a name now means other data, settings or code | the run is refused: choose another name or folder |
-# | one of the library's methods cannot work with the learner or the data | the run is refused before any fit |
 # | a fit fails | the others finish and are saved; then `GridError` lists the causes |
-# | the learner has epochs, and your method keeps no `final_estimator_` | a warning says that it gets no [best-epoch score](04_figure1.ipynb) |
-# | another run is using the folder | the second is refused |
 #
 # The runner sees most edits to your own code, [but not all](../book/running.md#When-a-folder-is-refused).
 #
-# ## More cores, or a cluster
-#
-# `run_grid(grid, folder, jobs=4)` uses four processes. For several computers, install the library
-# with its `dask` extra on each, and start a scheduler and workers of one thread each:
-#
-# ```bash
-# dask scheduler                                              # on one computer
-# dask worker tcp://SCHEDULER:8786 --nworkers 8 --nthreads 1  # on each
-# irbl reproduce table2 --out results --scheduler tcp://SCHEDULER:8786
-# ```
-#
-# In Python, that is `run_grid(grid, folder, scheduler="tcp://SCHEDULER:8786")`. Workers need no shared disk. If one dies,
-# its cells run on the others, with the same scores. Dask runs whatever code it is
-# sent: keep the scheduler on a private network.
+# `run_grid(grid, folder, jobs=4)` uses four processes, and it can use [a cluster](../book/running.md#A-cluster).
 #
 # ## Exercise
 #
-# Subclass `Relabel`, and change `correct` to keep a label unless the teacher gives it a probability under
-# 0.2. Run it on `replace(mine, methods=...)`. Does that help at $q = 1$? At $q = 0$? Then try it with the IRBL paper's
-# learner, by adding `learner=SGDLogistic(standardise=False)`.
+# `Relabel` throws every untrusted label away. Keep a label unless the teacher gives it a probability under 0.2. Does that help on the grid
+# `mine` at $q = 1$? At $q = 0$? Then try it with the IRBL paper's learner, by adding `learner=SGDLogistic(standardise=False)`.
 
 
 # %% tags=["solution"]
 @solution
 def exercise():
-    class Cautious(Relabel):
-        def correct(self, teacher, X, y):
-            belief = teacher.predict_proba(X)[np.arange(len(y)), y]
-            return np.where(belief < 0.2, teacher.predict(X), y)
+    class Cautious(ClassifierMixin, BaseEstimator):
+        def __init__(self, estimator=None, least=0.2):
+            self.estimator, self.least = estimator, least
 
-    gains = {}
-    for name, learner in {
-        "logistic": Logistic(),
-        "the paper's": SGDLogistic(standardise=False),
-    }.items():
-        pair = replace(
-            mine, methods={"relabel": Relabel(), "cautious": Cautious()}, learner=learner
-        )
-        gains[name] = by_method(run_grid(pair, progress=False), ["q"]).eval("cautious - relabel")
+        def fit(self, X, y, sample_quality):
+            teacher = clone(self.estimator).fit(X[sample_quality], y[sample_quality])
+            is_kept = sample_quality | (teacher.predict_proba(X)[range(len(y)), y] > self.least)
+            labels = np.where(is_kept, y, teacher.predict(X))
+            self.final_estimator_ = clone(self.estimator).fit(X, labels)
+            return self
+
+        def predict(self, X):
+            return self.final_estimator_.predict(X)
+
+    pair, gains = {"relabel": Cautious(least=1), "cautious": Cautious()}, {}
+    for title, learner in ("logistic", Logistic()), ("the paper's", SGDLogistic(standardise=False)):
+        found = run_grid(replace(mine, methods=pair, learner=learner), progress=False)
+        gains[title] = by_method(found, ["q"]).eval("cautious - relabel")
     say(
         "At $q = 1$ it helps both learners, since every label that it keeps is right. At $q = 0$ it still helps the logistic "
         "regression. But it ruins the paper's learner, whose teacher is seldom sure, so that most wrong labels are kept too."

@@ -179,7 +179,7 @@ assert parts.iloc[2, 0].points > 0.75 * parts.iloc[1, 0].points
 # The argument took a mean over the labels that rows at one $x$ might have. A linear model takes such a mean, since each of its few
 # coefficients is fitted to many rows. A deep tree does not: it gives a few rows a leaf of their own, and there the labels that survive
 # the weighting decide. So with a forest the prediction should fail, and IRBL should follow the quality of the labels. We take
-# the runs of [the last chapter](13_converged.ipynb), in which the logistic regression tunes its penalty.
+# the runs of [the last chapter](13_when_labels_help.ipynb), in which the logistic regression tunes its penalty.
 
 # %%
 study = learners.read("results/learners")
@@ -269,14 +269,14 @@ expect(ahead(by_rule) == [[True, False, False, False]], "a rule favours IRBL wit
 
 # %% [markdown]
 # With these linear learners and strong drift, IRBL's lack of assumptions pays: it beats GLC, whose errors must depend on the class alone.
-# We did not try drift with trees. Under [a rule's labels](13_converged.ipynb#The-map), which also follow the columns, IRBL clearly beats
+# We did not try drift with trees. Under [a rule's labels](13_when_labels_help.ipynb#The-map), which also follow the columns, IRBL clearly beats
 # GLC only with the paper's learner.
 #
 # ## Missing labels
 #
 # The paper presents its setting as an extension of *semi-supervised* learning, in which the untrusted rows have no label at all. Its algorithm has no weight for
 # such a row, and the library's `IRBL` leaves it out. But if labels cancel, any will do: give each row a coin toss. That is NCAR at
-# $q = 0$, which [the last chapter](13_converged.ipynb) ran. The coin is our reading; the paper gives no recipe.
+# $q = 0$, which [the last chapter](13_when_labels_help.ipynb) ran. The coin is our reading; the paper gives no recipe.
 
 # %%
 unlabelled = {"the paper's": study["sgd"], **pair, "boosting": study["boosting"]}

@@ -16,7 +16,7 @@
 # sentence states a cause in `medical`. Do such labels help?
 #
 # > **You will be able to** say what the methods gain on real wrong labels.
-# > **You need** [the study across learners](13_converged.ipynb), and [the audit](10_own_data.ipynb). **It takes** about 20 minutes.
+# > **You need** [the study across learners](13_when_labels_help.ipynb), and [the audit](10_own_data.ipynb). **It takes** about 20 minutes.
 
 # %% tags=["parameters"]
 DATASET = "trec"  # "music", "trec", "sms", "medical", "hausa" or "yoruba"
@@ -74,7 +74,7 @@ show(
 #
 # A share of the training rows gets its true label, and the rest keep the given one. The columns are TF-IDF weights of words
 # (counts, scaled down for common words), or the songs' measurements. Rows with no given label are left out, and at most 3,000 are used.
-# We take [the methods and learners of the earlier study](13_converged.ipynb#The-experiment). Two of those learners can take words: the random forest,
+# We take [the methods and learners of the earlier study](13_when_labels_help.ipynb#The-experiment). Two of those learners can take words: the random forest,
 # and the logistic regression, which is *tuned*: every fit chooses its own penalty on held-out rows.
 
 # %%

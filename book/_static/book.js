@@ -18,16 +18,30 @@
       const page = new DOMParser().parseFromString(html, "text/html");
       page.querySelectorAll(".math").forEach((e) => e.replaceWith(plain(e.textContent)));
       const unread =
-        ".cell_input, .output.stream, .doctest, details.hide > summary, .onlyprint, .bd-header-article";
+        ".cell_input, td svg, .output.stream, .doctest, details.hide > summary, .onlyprint, .bd-header-article";
       page.querySelectorAll(unread).forEach((e) => e.remove());
       return htmlToText(page.documentElement.outerHTML, anchor);
     };
-    // A chapter about the word comes before the many names in the reference that hold it.
+    // The guide, and a chapter about the word, come before the many names in the reference.
     const query = new URL(location).searchParams.get("q")?.trim().toLowerCase();
     Scorer.score = ([page, title, anchor, , score]) => {
       const isAbout = !anchor && title.toLowerCase().includes(query);
+      if (page == "book/guide") return 5 * Math.max(score, Scorer.title);
       return page.startsWith("notebooks/") ? (isAbout ? 6 : 3) * score : score;
     };
+  }
+
+  // Results arrive one by one, too late for the browser to find its place after Back.
+  const results = document.querySelector("#search-results");
+  if (results) {
+    const place = history.state?.place;
+    const keep = () => history.replaceState({ place: scrollY }, "");
+    results.addEventListener("click", keep);
+    const returning = new ResizeObserver(() => scrollTo({ top: place, behavior: "instant" }));
+    if (place) returning.observe(results);
+    for (const move of ["wheel", "pointerdown", "keydown"]) {
+      addEventListener(move, () => returning.disconnect(), { once: true, passive: true });
+    }
   }
 
   // The theme loads its search on every page, so Sphinx takes each for the page of results, and
@@ -100,7 +114,7 @@
 
   const reflow = (table) => {
     const box = table.parentElement, cells = table.querySelectorAll("td");
-    const wordy = [...cells].some((cell) => cell.textContent.length > 45);
+    const wordy = [...cells].some((cell) => !cell.querySelector("svg") && cell.textContent.length > 45);
     const prose = wordy || table.closest(".prose");
     let copies = [], room;
     const fits = (each) => each.offsetWidth <= room + 1;
@@ -119,9 +133,24 @@
     new ResizeObserver(() => requestAnimationFrame(fit)).observe(box);
   };
 
+  // A formula that is a little too wide gets smaller type. One far too wide still scrolls.
+  const shrink = (formula) => {
+    const math = formula.querySelector("mjx-math"), box = formula.parentElement;
+    const fit = () => {
+      math.style.fontSize = "";
+      const glyphs = [...math.querySelectorAll("mjx-c")].map((each) => each.getBoundingClientRect());
+      const width = Math.max(...glyphs.map((e) => e.right)) - Math.min(...glyphs.map((e) => e.left));
+      const share = (box.clientWidth - 8) / width;
+      if (box.clientWidth && share < 1) math.style.fontSize = `${Math.max(share, 0.7)}em`;
+    };
+    fit();
+    new ResizeObserver(() => requestAnimationFrame(fit)).observe(box);
+  };
+
   addEventListener("load", async () => {
     await window.MathJax?.startup?.promise;
     await document.fonts.ready;
+    document.querySelectorAll("article mjx-container[display]").forEach(shrink);
     document.querySelectorAll("article table").forEach(reflow);
     showWords();
     document.documentElement.classList.add("laid-out");

@@ -2,12 +2,21 @@
 
 from typing import Any
 
-from irbl_lib import AutoBiquality, Mixed
-from irbl_lib.experiments.grid._protocol import paper_methods
+from irbl_lib import GLC, IRBL, AutoBiquality, Mixed, TrustedOnly
+
+
+def defaults() -> dict[str, Any]:
+    """Each as a user gets it. A grid puts its learner inside."""
+    return {
+        "trusted": TrustedOnly(),
+        "mixed": Mixed(),
+        "irbl": IRBL(),
+        "glc": GLC(),
+        "auto": AutoBiquality(random_state=0),
+    }
 
 
 def methods(auto: bool = True) -> dict[str, Any]:
-    """The paper's methods that take any learner, the equal-weight baseline, and AutoBiquality."""
-    chosen = {name: paper_methods()[name] for name in ("trusted", "irbl", "mixed", "glc")}
-    chosen["equal"] = Mixed(equal_weight=True)
-    return {**chosen, "auto": AutoBiquality()} if auto else chosen
+    """Those, and the baseline that gives both sets of rows the same weight."""
+    chosen = defaults() | {"equal": Mixed(equal_weight=True)}
+    return {name: method for name, method in chosen.items() if auto or name != "auto"}

@@ -16,6 +16,7 @@ STUDIES = (
     "naive-bayes",
     "dependent",
     "learners",
+    "sizes",
     "why-irbl",
     "many-classes",
     "real-noise",

@@ -1,7 +1,7 @@
 """Summaries of a grid's runs, each with an interval or a test. Scores are in percent."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import pandas as pd
@@ -27,10 +27,18 @@ def intervals(runs: pd.DataFrame, by: Sequence[str], score: str = "accuracy") ->
 
 @dataclass(frozen=True)
 class Lead:
-    """How many points one method is ahead of another, with half its 95% interval."""
+    """How many points one method is ahead of another, with half its 95% interval.
+
+    ``each`` has the lead on each data set or seed.
+    """
 
     points: float
     half: float
+    each: Mapping[str, float] = field(default_factory=dict, compare=False, repr=False)
+
+    @classmethod
+    def of(cls, gaps: pd.Series) -> "Lead":
+        return cls(float(gaps.mean()), half_width(gaps), gaps.to_dict())
 
     @property
     def ahead(self) -> bool:
@@ -60,8 +68,7 @@ def lead(
     if over not in ("seed", "dataset"):
         raise ValueError(f"over must be 'seed' or 'dataset', not {over!r}.")
     means = by_method(runs, [over], score)
-    gap = (means[first] - means[second]).dropna()
-    return Lead(float(gap.mean()), half_width(gap))
+    return Lead.of((means[first] - means[second]).dropna())
 
 
 def write_intervals(runs: pd.DataFrame, out: Path, by: Sequence[str]) -> None:

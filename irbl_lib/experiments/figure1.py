@@ -7,12 +7,13 @@ import pandas as pd
 from matplotlib.cbook import boxplot_stats
 from matplotlib.figure import Figure
 
-from irbl_lib import plots
+from irbl_lib import datasets, plots
 from irbl_lib.experiments._options import Options, choose_sets, run
 from irbl_lib.experiments._output import write_csv, write_figure
 from irbl_lib.experiments.grid._dataset import Dataset
 from irbl_lib.experiments.grid._protocol import PAPER_SETS, Grid, paper_methods, with_learner
 from irbl_lib.experiments.grid._trial import Repetition, Trial
+from irbl_lib.experiments.published import nodet
 from irbl_lib.noise import ncar
 
 _METHODS = ("irbl", "trusted", "mixed", "untrusted")
@@ -75,6 +76,11 @@ def reproduce(out: Path, options: Options) -> None:
     experiment = _grids(options)[""]
     runs, quantiles = run(experiment, out, options), weights(experiment)
     write_csv(quantiles, out / "weights.csv")
+    if datasets.at_hand("irbl-results"):
+        authors = nodet.runs().merge(
+            runs[["dataset", "noise", "p", "q", "method"]].drop_duplicates()
+        )
+        write_csv(authors, out / "published_by_the_authors.csv")
     for outdated in [*out.glob("figure1[ab]_*.png"), *out.glob("figure1[ab]_*.pdf")]:
         outdated.unlink()  # it may show a set that runs.csv no longer holds
     for name in experiment.axes()["dataset"]:

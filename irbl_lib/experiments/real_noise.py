@@ -5,25 +5,24 @@ from pathlib import Path
 
 import pandas as pd
 from sklearn.feature_extraction.text import TfidfVectorizer
-from sklearn.linear_model import LogisticRegression
 
-from irbl_lib import IRBL, AutoBiquality, datasets
-from irbl_lib.experiments._methods import methods
+from irbl_lib import datasets
+from irbl_lib.experiments._methods import defaults
 from irbl_lib.experiments._noises import real
 from irbl_lib.experiments._options import Options, choose_sets, run
 from irbl_lib.experiments._output import write_csv
 from irbl_lib.experiments.compare import write_intervals
 from irbl_lib.experiments.grid._dataset import Dataset
-from irbl_lib.experiments.grid._protocol import Grid
+from irbl_lib.experiments.grid._protocol import Grid, paper_methods
 from irbl_lib.experiments.learners._learners import learners
-from irbl_lib.experiments.learners._problems import SHARES
+from irbl_lib.learners import Logistic
 
 REAL_SETS = ("hausa", "yoruba", "music", "trec", "sms", "medical")
-_MOST_ROWS = 3000
+SHARES = (0.02, 0.1, 0.25)
 
 
 def reproduce(out: Path, options: Options) -> None:
-    """A subfolder for each learner that suits the features; and here, an untuned linear one."""
+    """A subfolder for each learner that suits the features; and here, the library's default."""
     for name, grid in _grids(options).items():
         write_intervals(run(grid, out / name, options), out / name, ["dataset", "p"])
     confusions = [_confusion(name) for name in choose_sets(options, REAL_SETS)]
@@ -33,21 +32,15 @@ def reproduce(out: Path, options: Options) -> None:
 def _grids(options: Options) -> dict[str, Grid]:
     """The paper's learner takes neither words nor many classes, and boosting takes no words."""
     sets = [real_dataset(name) for name in choose_sets(options, REAL_SETS)]
-    chosen = methods()
-    chosen["glc"].set_params(max_iter=10)
-    chosen["uncalibrated"] = IRBL(calibration=None, trusted_sample="random")
-    learner, seeds = LogisticRegression(max_iter=1000), range(options.seeds or 5)
-    untuned = Grid(sets, chosen, {"real": real}, learner, q=[0], seeds=seeds)
-
-    main = {name: chosen[name] for name in ("trusted", "mixed", "irbl")}
-    main |= {"glc": methods()["glc"], "auto": AutoBiquality(random_state=0)}
-    tuned = replace(untuned, methods=main, p=SHARES, seeds=range(options.seeds or 1))
-    grids = {"": untuned}
+    methods = defaults() | {"irbl, paper's folds": paper_methods()["irbl"]}
+    seeds = range(options.seeds or 1)
+    default = Grid(sets, methods, {"real": real}, Logistic(), SHARES, [0], seeds)
+    grids = {"": default}
     for name in "logistic", "forest":
-        grids[name] = replace(tuned, learner=learners()[name])
+        grids[name] = replace(default, learner=learners()[name])
     tables = [data for data in sets if data.is_numeric]
     if tables:
-        grids["boosting"] = replace(tuned, datasets=tables, learner=learners()["boosting"])
+        grids["boosting"] = replace(default, datasets=tables, learner=learners()["boosting"])
     return grids
 
 
@@ -57,7 +50,6 @@ def real_dataset(name: str) -> Dataset:
     test, pairs = data.get("test"), pd.DataFrame({"true": data.target, "given": data.given})
     if test is None:  # these methods leave out a row with no label
         pairs = pairs.dropna()[~data.data.duplicated()[data.given.notna()]]
-        pairs = pairs.sample(min(len(pairs), _MOST_ROWS), random_state=0)
     X = data.data.loc[pairs.index]
     if X.shape[1] == 1:
         texts = X.iloc[:, 0]

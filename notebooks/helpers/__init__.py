@@ -10,6 +10,7 @@ from helpers._own_data import audit_own
 from helpers._panels import curve_panels
 from helpers._settings import (
     ANY_SEED,
+    Folder,
     ListOf,
     Name,
     Number,
@@ -25,6 +26,7 @@ from helpers._warnings import say_cautions
 __all__ = [
     "ANY_SEED",
     "Answer",
+    "Folder",
     "ListOf",
     "Name",
     "Number",

@@ -11,6 +11,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from helpers._building import is_building_book
+from helpers._dots import has_leads, with_dots
 
 # The version that JupyterLab draws. Our charts use nothing that is newer.
 _VEGA_LITE = "application/vnd.vegalite.v5+json"
@@ -91,8 +92,18 @@ def show_moving(chart: Any, caption: str, alt: str, source: str = "ours") -> Non
 def show_table(
     table: pd.DataFrame, caption: str, digits: int = 2, index: bool = True, wrap: bool = False
 ) -> None:
-    """Show a whole table under its caption. It scrolls if wide, unless ``wrap`` breaks lines."""
-    body = table.to_html(float_format=f"{{:.{digits}f}}".format, na_rep="–", border=0, index=index)
+    """Show a whole table under its caption. It scrolls if wide, unless ``wrap`` breaks lines.
+
+    A cell that is a ``Lead`` also shows a dot for each data set.
+    """
+    is_drawn = has_leads(table)
+    if is_drawn:
+        table, scale = with_dots(table)
+        caption = f"{caption} {scale}"
+    number = f"{{:.{digits}f}}".format
+    body = table.to_html(
+        float_format=number, na_rep="–", border=0, index=index, escape=not is_drawn
+    )
     _display(
         "text/html",
         f'<figure class="irbl-table{" prose" if wrap else ""}">'

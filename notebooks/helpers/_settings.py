@@ -7,7 +7,9 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from IPython import get_ipython
 
+from helpers._gate import gate_of
 from helpers._stop import StopError
 
 
@@ -110,11 +112,26 @@ class Name:
         return str(value)
 
 
+class Folder(Name):
+    """One that a chapter writes to."""
+
+    def __str__(self) -> str:
+        return f"{super().__str__()}, and outside results, which holds the book's stored runs"
+
+    def read(self, value: Any) -> str | None:
+        name = super().read(value)
+        stored = Path("results").resolve()
+        _require(name is None or not Path(name).expanduser().resolve().is_relative_to(stored))
+        return name
+
+
 ANY_SEED = Whole(0, 1_000_000)
 
 
 def check_settings(notebook: dict[str, Any], **rules: Any) -> None:
     """Stop at a setting that its rule refuses. Each other one is put in its plain form."""
+    gate = gate_of(get_ipython())
+    gate.names, gate.is_shut = list(rules), True
     for name, rule in rules.items():
         if name not in notebook:
             raise StopError(
@@ -128,6 +145,7 @@ def check_settings(notebook: dict[str, Any], **rules: Any) -> None:
                 f"{name} must be {rule}; it is {value!r}.{_on_commas(value)} "
                 "Change it in the cell above, and run all cells again."
             ) from None
+    gate.is_shut = False
 
 
 def _require(condition: Any) -> None:

@@ -7,9 +7,13 @@ import time
 _SECONDS_TO_QUEUE = 1.5
 
 
+def wait_for_queued_cells() -> None:
+    time.sleep(_SECONDS_TO_QUEUE)
+
+
 class StopError(ValueError):
     """Something that the reader can mend. IPython shows its message in place of a traceback."""
 
     def _render_traceback_(self) -> list[str]:
-        time.sleep(_SECONDS_TO_QUEUE)
+        wait_for_queued_cells()
         return [str(self)]

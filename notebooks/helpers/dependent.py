@@ -2,13 +2,10 @@
 
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
-from matplotlib.figure import Figure
 
 from irbl_lib.experiments.compare import lead
-from irbl_lib.experiments.dependent import TITLES, by_set
-from irbl_lib.plots import new_figure
+from irbl_lib.experiments.dependent import MOST_ROWS, NOISES, TITLES, by_set
 
 
 def stored_runs(results: str | Path) -> pd.DataFrame:
@@ -27,15 +24,8 @@ def gains(runs: pd.DataFrame, method: str, over: str) -> pd.Series:
     return pd.Series({noise: lead(part, method, over, over="dataset") for noise, part in parts})
 
 
-def dots(runs: pd.DataFrame, method: str, over: str) -> Figure:
-    """The same gains, with a dot for each data set."""
-    scores = 100 * by_set(runs, "accuracy")
-    by_noise = (scores[method] - scores[over]).groupby("noise", sort=False)
-    figure, ax = new_figure(size=(4.2, 3.2))
-    for place, (_, gain) in enumerate(by_noise):
-        ax.plot(place + np.linspace(-0.2, 0.2, len(gain)), gain, "o", color="#0072B2", markersize=3)
-        ax.hlines(gain.mean(), place - 0.3, place + 0.3, color="#D55E00")
-    ax.axhline(0, color="black", linewidth=0.8)
-    ax.set_xticks(range(len(by_noise)), [str(noise) for noise, _ in by_noise], fontsize="small")
-    ax.set(title=TITLES[method], xlabel="noise rates", ylabel=f"points over {TITLES[over]}")
-    return figure
+def on_whole_tables(results: str | Path) -> pd.DataFrame:
+    """The default and the uncorrected classifier, on each two-class table that was run whole."""
+    runs, large = stored_runs(results), pd.read_csv(Path(results, "benchmark-cccn/whole.csv"))
+    small = runs[runs["noise"].isin(NOISES) & (runs["rows"] < MOST_ROWS)]
+    return pd.concat([small[small["method"].isin(large["method"])], large], ignore_index=True)

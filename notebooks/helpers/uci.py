@@ -56,3 +56,16 @@ def misses_the_rates(table: pd.DataFrame) -> pd.Series:
     """For each noisy set of a ``uci_table``: is one of EM's mean rates over 0.1 from the truth?"""
     rates = table.xs(("noisy", "NB-CCCN-EM"), level=["labels", "method"])[["eta0", "eta1"]]
     return (rates - np.array(denis.RATES)).abs().max(axis=1) > 0.1
+
+
+def nearest_misprints(table: pd.DataFrame, cells: pd.DataFrame, repetitions: int) -> pd.DataFrame:
+    """For the open cells on noisy labels, the published figure with the best first decimal.
+
+    It ``fits`` if it is within two standard errors of our mean. ``chance`` is how often that would
+    be so if the published figure's other digits had nothing to do with ours.
+    """
+    cells = cells.xs("noisy", level="labels", drop_level=False)
+    mended = cells["published"] + (cells["ours"] - cells["published"]).round(1)
+    allowed = 2 * table["accuracy_sd"][cells.index] / np.sqrt(repetitions)
+    fits = (mended - cells["ours"]).abs() <= allowed
+    return cells.assign(mended=mended, fits=fits, chance=(2 * allowed / 0.1).clip(upper=1))

@@ -262,7 +262,7 @@ def test_every_figure_moves(lab, chapter):
 
 
 def test_a_link_leads_to_its_section_in_another_chapter(lab):
-    lab.open("notebooks/13_converged.ipynb")
+    lab.open("notebooks/13_when_labels_help.ipynb")
     lab.page.get_by_role("link", name="its 95% interval over data sets").click()
     heading = lab.page.locator(".jp-Notebook:visible h2", has_text="Is the lead real?")
     expect(heading).to_be_in_viewport(timeout=PATIENCE)

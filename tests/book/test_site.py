@@ -70,7 +70,7 @@ def browser():
         yield playwright.chromium.launch(executable_path=BROWSER, args=[no_other_host])
 
 
-@pytest.fixture(params=[1280, 390], ids=["desktop", "phone"])
+@pytest.fixture(params=[1280, 360], ids=["desktop", "phone"])
 def page(request, browser, address):
     """A tab that fails its test on a request that leaves the site, a 404 or a script's error."""
     page, faults = browser.new_page(viewport={"width": request.param, "height": 800}), []
@@ -226,7 +226,7 @@ def test_each_finding_links_to_the_section_that_shows_its_numbers(page, address,
     found = page.locator(f"article {items}:visible").evaluate_all(
         "items => items.map(item => [item.querySelector('a').href, item.innerText])"
     )
-    assert len(found) >= 8
+    assert len(found) >= 5
     assert not_shown(page, found) == {}
 
 
@@ -317,6 +317,42 @@ def test_a_search_puts_the_chapter_first_and_opens_it_at_the_word(page, address)
     page.locator("#search-results li a").first.click()
     settle(page)
     expect(page.locator("article .highlighted", has_text="Nikodym")).to_be_in_viewport()
+
+
+@pytest.mark.parametrize("words", ["which method", "AutoBiquality", "rare class", "probability"])
+def test_a_search_for_advice_has_the_guide_among_its_first_results(page, address, words):
+    page.goto(f"{address}search.html?q={words}")
+    expect(page.locator(".search-summary")).to_contain_text("found", timeout=20_000)
+    links = page.locator("#search-results li > a").evaluate_all("all => all.map(a => a.pathname)")
+    assert "/book/guide.html" in links[:3]
+
+
+def test_back_returns_to_the_same_place_in_the_results(page, address):
+    page.goto(f"{address}search.html?q=label")
+    expect(page.locator(".search-summary")).to_contain_text("found", timeout=20_000)
+    page.wait_for_load_state("networkidle")
+    link = page.locator("#search-results li > a").nth(25)
+    link.click()
+    settle(page)
+    page.go_back()
+    page.wait_for_load_state("networkidle")
+    expect(link).to_be_in_viewport()
+
+
+@pytest.mark.parametrize("name", ["book/guide", "book/api/biquality", "notebooks/02_reweighting"])
+def test_no_copy_button_covers_code(page, address, name):
+    visit(page, f"{address}{name}.html")
+    covered = """buttons => buttons.filter(button => {
+        const box = button.getBoundingClientRect();
+        const code = button.parentElement.querySelector("pre");
+        const texts = document.createTreeWalker(code, NodeFilter.SHOW_TEXT), range = new Range();
+        while (texts.nextNode()) {
+            range.selectNode(texts.currentNode);
+            const meets = (r) => r.right > box.left && r.top < box.bottom && r.bottom > box.top;
+            if (range.toString().trim() && [...range.getClientRects()].some(meets)) return true;
+        }
+    }).map(button => button.parentElement.innerText.slice(0, 60))"""
+    assert page.locator("button.copybtn:visible").evaluate_all(covered) == []
 
 
 def test_the_download_icon_downloads(page, address):

@@ -97,7 +97,7 @@ def test_each_call_of_the_guide_runs_as_copied():
     exec(setup, made_up)
     assert len(calls) == page.count("\n### ")
     for call in calls:
-        names = {name: made_up[name] for name in ("X", "y", "trusted")}
+        names = {name: made_up[name] for name in ("X", "y", "trusted", "truth")}
         exec(call, names)
         if ".fit(X, y" in call:
             assert names["model"].score(made_up["X"], made_up["truth"]) > 0.8

@@ -11,7 +11,7 @@ from irbl_lib.experiments import learners
 from irbl_lib.experiments.compare import by_method, lead
 from irbl_lib.stats import half_width
 
-_STUDY = "../notebooks/13_converged.ipynb"
+_STUDY = "../notebooks/13_when_labels_help.ipynb"
 
 
 class _Advice(NamedTuple):

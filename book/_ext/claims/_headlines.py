@@ -11,7 +11,7 @@ from irbl_lib.experiments import learners, read_runs, table2
 from irbl_lib.experiments.compare import lead
 from irbl_lib.experiments.published import denis
 
-_BY_LEARNER = "notebooks/13_converged.ipynb#irbl-learner-by-learner"
+_BY_LEARNER = "notebooks/13_when_labels_help.ipynb#irbl-learner-by-learner"
 
 
 def headlines(results: Path, *, strict: bool = True) -> list[str]:
@@ -55,7 +55,7 @@ def _irbl(stored: dict[str, pd.DataFrame]) -> list[Finding]:
             f"**[With the paper's learner, IRBL gains a great deal]({_BY_LEARNER}).** That learner "
             "stops too early to learn from a few rows. Depending on the noise, the gain is "
             f"{span(gains['sgd'])} points, [most of it on the commoner class]"
-            "(notebooks/13_converged.ipynb#balanced-accuracy).",
+            "(notebooks/13_when_labels_help.ipynb#balanced-accuracy).",
             all(each.ahead for each in gains["sgd"])
             and balanced.points < min(each.points for each in gains["sgd"]) / 2,
         ),
@@ -80,7 +80,7 @@ def _blend(stored: dict[str, pd.DataFrame]) -> Finding:
     gains = pd.concat([learners.by_setting(runs, "auto") for runs in others])
     return Finding(
         "**[Our blend of methods gains with the logistic regression and with trees]"
-        "(notebooks/13_converged.ipynb#a-blend-of-methods).** `AutoBiquality` lets the trusted "
+        "(notebooks/13_when_labels_help.ipynb#a-blend-of-methods).** `AutoBiquality` lets the trusted "
         "rows decide how far to believe the others. On the half of the data sets that had the "
         f"least part in its design, and depending on the noise, the gain is {span(gains)} points.",
         all(lead(runs, "auto", "trusted", over="dataset").ahead for runs in others)

@@ -16,7 +16,7 @@ from irbl_lib.plots import label
 from irbl_lib.stats import wilcoxon_holm
 
 Stored = dict[str, pd.DataFrame]  # the study across learners
-_BY_LEARNER = "13_converged", "irbl-learner-by-learner"
+_BY_LEARNER = "13_when_labels_help", "irbl-learner-by-learner"
 _STATE_OF_THE_ART = ["rll", "glc"]
 
 lead = partial(compare.lead, over="dataset")
@@ -186,7 +186,7 @@ def _always_best(runs: pd.DataFrame, authors: pd.DataFrame, stored: Stored) -> C
             f"With three other learners and 5% of the labels wrong, mixing's lead over IRBL is "
             f"{span(elsewhere)} points.",
             "Nor may it with another learner.",
-            "13_converged",
+            "13_when_labels_help",
             "the-other-methods",
         ),
     )
@@ -210,7 +210,7 @@ def _ranks_first(ours: pd.DataFrame, stored: Stored) -> Claim:
             holds(not beaten),
             f"Another of the paper's methods ranks above it with {_learners(beaten)}.",
             "So it must with each other learner.",
-            "13_converged",
+            "13_when_labels_help",
             "the-ranks-again",
         ),
     )

@@ -97,7 +97,7 @@ def _read(file: _TextFile, wanted: list[str], notes: list[str]) -> Cells:
     if not any(name.startswith(" ") for name in next(islice(exact.rows(separator), at, None))[1:]):
         file = exact
     if _has_too_many_lines(file.path):  # a quoted cell may hold many of them
-        _check_count(file.path, filter(any, file.rows(separator)))
+        _check_count(file.path, (row for row in file.rows(separator) if any(row)))
     if separator == "\t":
         return _read_tabs(file, wanted, notes)
     return collect(file.rows(separator, strict=True), file.path, wanted, notes, separator)

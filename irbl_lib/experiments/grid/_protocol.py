@@ -93,7 +93,7 @@ class Grid:
     learner : classifier
         By default the paper's, ``SGDLogistic(standardise=False)``.
     p : sequence of float
-        The trusted shares of the training rows.
+        The trusted shares of the training rows; or, as whole numbers from 2 up, their counts.
     q : sequence of float, or mapping of a noise's name to such a sequence
         The qualities of the untrusted labels: the same for every noise, or for each its own.
     seeds : sequence of int
@@ -154,8 +154,10 @@ class Grid:
         for axis, values in (*axes.items(), *by_noise):
             if not values or len(set(values)) < len(values):
                 raise ValueError(f"The grid needs one or more distinct values of {axis}: {values}.")
-        if not (all(0 < p < 1 for p in self.p) and all(0 <= q <= 1 for q in axes["q"])):
-            raise ValueError(f"p must lie in (0, 1) and q in [0, 1]; p={self.p}, q={self.q}.")
+        if not (all(0 < p < 1 for p in self.p) or all(p > 1 and p % 1 == 0 for p in self.p)):
+            raise ValueError(f"p must hold shares in (0, 1), or else counts of rows; p={self.p}.")
+        if not all(0 <= q <= 1 for q in axes["q"]):
+            raise ValueError(f"q must lie in [0, 1]; q={self.q}.")
 
     def axes(self) -> dict[str, list[Any]]:
         """The values of ``dataset``, ``noise``, ``p``, ``q`` and ``seed``."""

@@ -52,10 +52,13 @@ class Repetition:
     def trusted(self, p: float, choose: Callable[..., Any] | None = None) -> Array:
         """A stratified random share of the training rows, unless a function is to choose them."""
         y, seed = self.split.y, seed_of("trusted", *self._key, p)
+        if p >= len(y):
+            raise ValueError(f"{p:g} trusted rows leave none of the {len(y)} training rows over.")
+        share = p / len(y) if p > 1 else p
         if choose is not None:
-            return check_mask(choose(y, self.split.X, p, seed), len(y))
+            return check_mask(choose(y, self.split.X, share, seed), len(y))
         if p not in self._masks:
-            self._masks[p] = trusted_split(y, p, seed)
+            self._masks[p] = trusted_split(y, share, seed)
         return self._masks[p].copy()
 
     @cached_property

@@ -11,14 +11,14 @@ from irbl_lib.experiments._noises import class_conditional
 from irbl_lib.experiments.grid._dataset import TEST_SHARE, Dataset
 from irbl_lib.learners import Logistic
 
-MOST_TRAINING_ROWS = 1500
-MOST_TEST_ROWS = 3000
+MOST_TRAINING_ROWS = 20_000
+MOST_TEST_ROWS = 5000
 MOST_COLUMNS = 200
-SHARES = (0.02, 0.1, 0.25)
+TRUSTED = 100  # rows
 
 
-def capped(data: Dataset) -> Dataset:
-    """A small set whole. Of a larger one, a stratified sample with fixed test rows."""
+def prepared(data: Dataset) -> Dataset:
+    """A set whole. Of a very large one, a stratified sample with fixed test rows."""
     X, y = data.X[:, _commonest_columns(data.X)], data.y
     if (1 - TEST_SHARE) * len(y) <= MOST_TRAINING_ROWS:
         return Dataset(data.name, X, y)
@@ -72,7 +72,7 @@ NOISES: dict[str, Any] = {
 }
 QUALITIES = {
     "ncar": (0.0, 0.6, 0.9),
-    "nnar": (0.6, 0.9),
+    "nnar": (0.6,),
     "uneven": (0.3,),
     "rule": (0.0,),  # a rule has no quality to set
     "easy trusted": (0.6,),

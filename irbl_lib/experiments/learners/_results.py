@@ -21,8 +21,7 @@ SETTINGS = {
     ("ncar", 0.9): "5% wrong",
     ("ncar", 0.6): "20% wrong",
     ("ncar", 0.0): "coin tosses",
-    ("nnar", 0.9): "boundary, light",
-    ("nnar", 0.6): "boundary, heavy",
+    ("nnar", 0.6): "boundary",
     ("uneven", 0.3): "one-sided",
     ("rule", 0.0): "a rule",
     ("easy trusted", 0.6): "easy rows trusted",
@@ -31,15 +30,17 @@ SETTINGS = {
 
 def read(folder: str | Path) -> dict[str, pd.DataFrame]:
     """The runs of each learner that the folder holds. The column ``setting`` names the noise."""
-    found = {}
-    for name in TITLES:
-        if Path(folder, name, "runs.csv").exists():
-            runs = read_runs(Path(folder, name))
-            keys = zip(runs["noise"], runs["q"], strict=True)
-            found[name] = runs.assign(setting=[SETTINGS[key] for key in keys])
+    held = [name for name in TITLES if Path(folder, name, "runs.csv").exists()]
+    found = {name: read_named(Path(folder, name)) for name in held}
     if not found:
         raise ValueError(f"{folder} holds no run of `irbl reproduce learners`.")
     return found
+
+
+def read_named(folder: Path) -> pd.DataFrame:
+    runs = read_runs(folder)
+    keys = zip(runs["noise"], runs["q"], strict=True)
+    return runs.assign(setting=[SETTINGS.get(key, f"{key[0]} at {key[1]}") for key in keys])
 
 
 def by_setting(runs: pd.DataFrame, method: str, score: str = "accuracy") -> pd.Series:

@@ -17,7 +17,7 @@ from irbl_lib.experiments._output import (
 from irbl_lib.experiments.grid._pieces import run_pieces
 from irbl_lib.experiments.naive_bayes._artificial import SIZES, artificial_runs, artificial_table
 from irbl_lib.experiments.naive_bayes._diagnosis import hepatitis_bins, independence, readings
-from irbl_lib.experiments.naive_bayes._guesses import GUESSES, changes, guess
+from irbl_lib.experiments.naive_bayes._guesses import GUESSES, changes, guess, with_rates_given
 from irbl_lib.experiments.naive_bayes._uci import (
     TITLES,
     UCI_SETS,
@@ -75,6 +75,8 @@ def _write_uci(out: Path, names: list[str], seeds: int, options: Options) -> Non
     write_figure(plots.estimated_rates(rates.replace(TITLES), denis.RATES), out / "independence")
     shown = [name for name in names if name in denis.results().index]
     if shown:
+        pieces = [partial(with_rates_given, name, draws) for name in shown]
+        write_csv(run_pieces(pieces, out, options, data), out / "rates-given.csv")
         found = run_pieces(
             [partial(readings, [name], 2 * seeds) for name in shown], out, options, data
         )
