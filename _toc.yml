@@ -1,11 +1,6 @@
 format: jb-book
 root: book/index
 parts:
-  - caption: Start here
-    chapters:
-      - file: book/verdicts
-      - file: book/guide
-      - file: book/teaching
   - caption: The IRBL paper
     chapters:
       - file: notebooks/01_biquality
@@ -21,20 +16,25 @@ parts:
       - file: notebooks/07b_estimators
       - file: notebooks/08_artificial_data
       - file: notebooks/09_uci_tables
-      - file: notebooks/09b_dependent
       - file: book/questions/naive_bayes
-  - caption: Use it
+  - caption: Both papers
     chapters:
+      - file: book/verdicts
+      - file: book/teaching
+  - caption: "Going further: your own data"
+    chapters:
+      - file: book/guide
       - file: notebooks/10_own_data
       - file: notebooks/11_auto_biquality
       - file: notebooks/12_own_method
       - file: book/questions/use
-  - caption: Beyond the papers
+  - caption: "Going further: our experiments"
     chapters:
       - file: notebooks/13_when_labels_help
       - file: notebooks/14_why_irbl
       - file: notebooks/15_many_classes
       - file: notebooks/16_real_noise
+      - file: notebooks/09b_dependent
       - file: notebooks/17_both_papers
       - file: book/field
       - file: book/questions/beyond

@@ -144,7 +144,7 @@ assert (wrong_nnar > wrong_ncar)[1:].all()
 # \end{aligned}$$
 #
 # The likelier label stays the likelier one. So with enough rows, a flexible classifier that ignores the
-# noise still finds the right boundary, unless $q = 0$. (With few rows, [trees learn the errors](13_when_labels_help.ipynb#Why-the-learner-matters).) Remember that when simply mixing the two sets
+# noise still finds the right boundary, unless $q = 0$. (With few rows, [trees learn the errors](13_when_labels_help.ipynb#IRBL,-learner-by-learner).) Remember that when simply mixing the two sets
 # does well in [Table 2](05_table2.ipynb). [The paper's method](02_reweighting.ipynb) does not count on it.
 #
 # ## Exercise

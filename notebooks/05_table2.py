@@ -219,7 +219,7 @@ expect(
 # ## What it means
 #
 # The paper's table is sound: a separate implementation gives the same numbers. With its learner, IRBL is the steadiest method,
-# and the best on average over the qualities, though not at each of them. [With trees, GLC is steadier](13_when_labels_help.ipynb#IRBL,-learner-by-learner).
+# and the best on average over the qualities, though not at each of them.
 #
 # One thing should puzzle you. At $p = 0.02$, learning from labels that are up to half wrong (*mixed*) beats
 # learning from correct ones (*trusted*). On a small set, a dozen trusted rows make one batch, so twenty epochs are

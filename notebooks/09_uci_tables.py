@@ -368,10 +368,9 @@ assert loss[["tic_tac_toe", "balance_scale"]].min() > 0.1
 #
 # ## What it means
 #
-# The method looks for the two groups that best explain how the attributes go together. Where those groups are the
-# classes, as on Votes and Wisconsin, very noisy labels cost almost nothing. Where they are not, it fails, even with twenty
-# times the rows. Its rates measure noise and dependence together, so do not read them as a count of wrong labels.
-# That is why the library's default tests for dependence first, and [the next chapter](09b_dependent.ipynb) does without the assumption.
+# The method looks for the two groups that best explain how the attributes go together. Where those are the
+# classes, as on Votes and Wisconsin, very noisy labels cost almost nothing. Elsewhere its rates measure dependence, and are no count of wrong labels.
+# So the library's default tests for dependence first, and [a later chapter](09b_dependent.ipynb) does without the assumption.
 #
 # ## Exercise
 #

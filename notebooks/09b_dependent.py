@@ -244,9 +244,9 @@ say(
 # %% tags=["hide-input"]
 whole = on_whole_tables("results")
 show_table(
-    gains(whole, "cccn", "plain").to_frame("gain"),
+    gains(pd.concat([whole, runs[runs["noise"] == "real"]]), "cccn", "plain").to_frame("gain"),
     f"CCCNClassifier over uncorrected, in points, on {whole['dataset'].nunique()} tables of {whole['rows'].min():,} to "
-    f"{whole['rows'].max():,} training rows. Each noise mislabels up to 50% of a class.",
+    f"{whole['rows'].max():,} training rows. Each noise mislabels up to 50% of a class; the last is that of six other sets, below.",
 )
 
 # %% [markdown]
@@ -384,9 +384,8 @@ assert weighed > majority
 #
 # ## What it means
 #
-# Noise is visible only against something assumed. The slides assume independent attributes, and real tables rarely have them. Some sure
-# rows are another demand, which ordinary tables meet more often. With them the rates can be found, if errors depend on the class alone. Labels made by a rule break
-# that. So before you report a rate, [check a random sample](10_own_data.ipynb).
+# Noise is visible only against something assumed. Ordinary tables have some sure rows more often than they have independent attributes.
+# But labels made by a rule defeat both methods. So before you report a rate, [check a random sample](10_own_data.ipynb).
 #
 # ## Exercise
 #

@@ -160,18 +160,15 @@ assert np.isclose(max(left, 0), report.error_rate["estimate"]["unverified"] * ve
 # Rows whose label is probably wrong are the **suspects**. A label is corrected only if another class is over 60% likely, and only
 # if that rule, tried on the verified rows, mends clearly more labels than it breaks. It still breaks some.
 #
-# The audit does all this with two **learners**, or kinds of model: a logistic regression, which is linear, and a forest of trees.
-# It averages the two, with more weight for the one that better predicts the verified rows. The trees skip free text, and so sit out our example.
-# Last, it trains them on a copy of each row for each class, weighted by its probability. That is **the audit's model**, which classifies new rows with no given label.
+# The audit blends two **learners**, or kinds of model: a logistic regression, and trees, which skip free text. Trained last on each row's
+# probable classes, they are **the audit's model**, which classifies new rows.
 #
 # **How many are wrong after the corrections?** The audit hides some random rows' answers, corrects those rows like any others,
-# and counts how often the result differs from the answer. The models say where those errors probably are, and so how many a next round
-# would mend; here the report supposes one of 100 rows.
+# and counts how often the result differs from the answer.
 #
 # ## How far to trust it
 #
-# The command `make benchmark BENCHMARKS="tables rounds"` repeats these tests.
-# [Another chapter](16_real_noise.ipynb) tries the audit on text.
+# `make benchmark BENCHMARKS="tables rounds"` repeats these tests.
 #
 # ### Does it find the wrong labels?
 #
@@ -275,10 +272,8 @@ assert caught.min() > 0.5
 # %% [markdown]
 # ### What if the table changes?
 #
-# Between rounds you may sort, append and delete rows. New rows may be worse than the old, so the interval widens until some of
-# them have been checked. You may delete the rows found wrong, or paste your answers over their labels. The audit remembers those errors,
-# or it would take the unchecked rows for cleaner than they are.
-# If a change is so large that the old random rows no longer represent the table, it gives no rate until you check new ones.
+# Between rounds you may [sort, append and delete rows](../book/api/audit.md#Changing-the-table-between-rounds). If the old random rows no longer represent
+# the table, there is no rate until you check new ones.
 
 # %% tags=["hide-input"]
 changes = pd.read_csv(stored / "changes.csv", index_col=["change", "rounds_since"])
@@ -316,8 +311,7 @@ show_table(
 # %% [markdown]
 # ## With your file
 #
-# The audit keeps your answers in a folder. Each time it reads those that you have given, reports, and chooses
-# the next rows. The cell below runs it on your `FILE`, or else on our table; its report appears in JupyterLab. In a script of your own, call
+# The audit keeps your answers in a folder. The cell below runs it on your `FILE`, or else on our table; its report appears in JupyterLab. In a script of your own, call
 # `audit_file(file, label)`; and in a terminal,
 #
 # ```text
@@ -350,8 +344,7 @@ check_rows(folder)
 download_button(file, label, folder)
 
 # %% [markdown]
-# On your own computer, you can instead fill in `round-1.xlsx` from the folder with a spreadsheet.
-# [The audit's page](../book/api/audit.md) has every option.
+# You can also [fill in a sheet](../book/api/audit.md) with a spreadsheet.
 #
 # ## Exercise
 #

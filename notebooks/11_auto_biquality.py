@@ -141,9 +141,7 @@ if DEFAULTS:
 # | smooth | once more, with *refined* in that place, and twenty times the penalty |
 # | recalibrated | a model of the untrusted labels, followed by a second that learns on the trusted rows what its answers really mean |
 #
-# *Refined* and *smooth* take their rates from a better model, and a stronger penalty keeps them from fitting the noise. *Irbl* favours the labels that
-# trusted-only already believes, so it says nearly the same as *trusted* and *cautious*. Lest that opinion count three times, they share one vote:
-# *irbl* has half, and the other two a quarter each.
+# *Irbl* says nearly the same as *trusted* and *cautious*, so they share one vote: a half, and two quarters.
 #
 # There is one safeguard. A model of useless labels can fit ten trusted rows by luck. So the blend tests whether the predictions of a model of the untrusted labels
 # are correlated with the trusted labels, in either direction. The larger the test's p-value, the more votes *trusted* and *cautious* share: up to 150 at 0.1, enough to outvote luck.
@@ -186,17 +184,13 @@ if DEFAULTS:
     assert weights.loc[["trusted", "cautious", "irbl"], "random"].sum() > 0.5
 
 # %% [markdown]
-# With the settings unchanged, the blend uses the mixed model when the labels are nearly right, and drops it when they are inverted.
-# When they are random, the weight goes to candidates that rely on the trusted rows. So without being told the noise,
-# it stays near the best method in each column.
+# With the settings unchanged, the blend stays near the best method in each column, without being told the noise.
 #
 # ## How much does it gain?
 #
 # One split proves little, so we turn to a larger experiment, stored with the book (`make benchmark BENCHMARKS=auto` repeats it). It trusts 2% or
 # 10% of the rows, and spoils the other labels in three ways: [at random, near the boundary between the classes](01_biquality.ipynb), or
 # more in one class than in the other. Each way has a dial, the *quality*: we turn it from 0, where half or so of the labels are wrong, to 0.9, where far fewer are.
-#
-# On each data set, we subtract each rival's test accuracy from the blend's. A *point* is one percentage point.
 
 # %%
 stored = Path("results/benchmark-auto")
@@ -244,8 +238,7 @@ assert not tests["significant"][["glc", "anchored", "refined", "smooth"]].any()
 #
 # ## Does it ever hurt?
 #
-# The danger is that bad labels make the model worse than the trusted rows alone would. So we draw each
-# method's accuracy less that of the trusted-only model.
+# Bad labels could make the model worse than the trusted rows alone would.
 
 # %%
 by_noise = 100 * pd.read_csv(stored / "by_noise.csv", index_col=["part", "noise", "q", "seed"])
@@ -313,8 +306,7 @@ say(
 assert np.isclose(shares.sum(), 1)
 
 # %% [markdown]
-# That is one split. A few dozen trusted rows often cannot tell which learner is the better, and the blend's accuracy then
-# falls between theirs: [a later chapter](13_when_labels_help.ipynb#A-blend-of-methods) measures that.
+# A few dozen trusted rows often cannot tell which learner is the better: [a later chapter](13_when_labels_help.ipynb#A-blend-of-methods) measures that.
 #
 # ## When the probability matters
 #

@@ -10,8 +10,7 @@
 # # Your own method in the race
 #
 # You have a method for learning from a few trusted labels and many untrusted ones. How does it compare? Add it
-# to one of the book's studies. Only your method is fitted, since the others' results are stored, and one more
-# call gives a table for your paper.
+# to one of the book's studies: only your method is fitted.
 #
 # > **You will be able to** compare a method of your own with the stored results.
 # > **You need** to have written a scikit-learn classifier. **It takes** about 25 minutes.
@@ -99,7 +98,6 @@ for learner in LEARNERS:
 #
 # ## The result
 #
-# Each table of runs has one row a fit, with its accuracy, balanced accuracy, log loss and AUC; `timed=True` adds its CPU time.
 # A claim about a method needs an interval over data sets.
 
 # %%

@@ -42,7 +42,7 @@ from helpers import (
 )
 from irbl_lib import IRBL, noise
 from irbl_lib.biquality import BiqualityWarning
-from irbl_lib.experiments import PaperFolds, learners, read_runs
+from irbl_lib.experiments import learners, read_runs
 from irbl_lib.experiments.compare import by_method, lead
 from irbl_lib.plots import label, line_style, new_figure
 
@@ -72,8 +72,7 @@ warnings.simplefilter("ignore", BiqualityWarning)  # few trusted rows are the po
 # \end{aligned}$$
 #
 # $P_U$ is gone. What remains is the loss of $f$ against the *predictions of $f_T$*. Training one model on another's
-# predictions is called **distillation**. If $f_T$ is right, this is the trusted risk, as [the paper says](02_reweighting.ipynb).
-# If $f_T$ is wrong, the untrusted labels cannot correct it.
+# predictions is called **distillation**. If $f_T$ is wrong, the untrusted labels cannot correct it.
 #
 # So the final model should end nearer to $f_T$ than to the truth. On artificial data, we know both.
 
@@ -85,9 +84,7 @@ def distances(n_trusted, seed):
     truth = expit(X @ [2, -2, 1, 0, 0])  # the probability of class 1
     y = (rng.random(n) < truth).astype(int)
     y = np.where(trusted, y, noise.ncar(y, QUALITY, random_state=rng))
-    model = IRBL(cv=PaperFolds(), trusted_sample="random").fit(
-        X, y, sample_quality=trusted
-    )  # calibrated as in the paper
+    model = IRBL().fit(X, y, sample_quality=trusted)
     final, f_T = (each.predict_proba(X)[:, -1] for each in (model, model.trusted_estimator_))
     return [np.abs(a - b).mean() for a, b in [(final, f_T), (final, truth), (f_T, truth)]]
 
@@ -115,8 +112,8 @@ if DEFAULTS:
 # ## A prediction that can fail
 #
 # Take IRBL's own $f_T$, throw the untrusted labels away, and give each untrusted row a label drawn from $f_T$. If the argument
-# is right, this **distilled** model is about as accurate as IRBL. We test that on the small sets under NCAR, with the paper's
-# learner and with a logistic regression that is trained until it converges.
+# is right, this **distilled** model is about as accurate as IRBL. We test that on ten whole sets under NCAR, with 2% or 10% trusted. The
+# learner is the paper's or a logistic regression, and IRBL has the paper's folds: unlike the default, it calibrates however few rows a class has.
 
 
 # %%
@@ -179,7 +176,7 @@ assert parts.iloc[2, 0].points > 0.75 * parts.iloc[1, 0].points
 # The argument took a mean over the labels that rows at one $x$ might have. A linear model takes such a mean, since each of its few
 # coefficients is fitted to many rows. A deep tree does not: it gives a few rows a leaf of their own, and there the labels that survive
 # the weighting decide. So with a forest the prediction should fail, and IRBL should follow the quality of the labels. We take
-# the runs of [the last chapter](13_when_labels_help.ipynb), in which the logistic regression tunes its penalty.
+# the runs of [the last chapter](13_when_labels_help.ipynb), with 100 trusted rows and the default IRBL.
 
 # %%
 study = learners.read("results/learners")
@@ -197,7 +194,7 @@ for name, runs in pair.items():
     figure, ax = new_figure(size=(4.2, 3.4))
     for method in ("clean", "irbl", "distilled", "trusted"):
         ax.plot(means[method], **line_style(method))
-    ax.set(title=learners.TITLES[name], xlabel="quality q", ylabel="accuracy (%)", ylim=(82, 92))
+    ax.set(title=learners.TITLES[name], xlabel="quality q", ylabel="accuracy (%)", ylim=(80, 92))
     figure.legend(loc="outside lower center", ncols=4, frameon=False, columnspacing=0.8)
     panels.append(figure)
 show(
@@ -214,12 +211,11 @@ expect([each.ahead for each in worth["forest"]] == [False, True, True], "a fores
 expect(all(abs(each.points) < 1.5 for each in worth["logistic"]), "a linear model hardly does")
 
 # %% [markdown]
-# With a forest, good labels are worth several points to IRBL. The same dependence makes it lose by coin tosses: a wrong label
-# that keeps a small weight can still decide its leaf.
+# With a forest, good labels are worth several points to IRBL. But a wrong label that keeps a small weight can still decide its leaf.
 #
 # ## Calibration, and a cap
 #
-# The paper says that IRBL needs no tuning. We change its two choices: no calibration, or a smooth *sigmoid* curve in place of the
+# The paper says that IRBL has no setting to tune. We change two of its fixed choices: no calibration, or a smooth *sigmoid* curve in place of the
 # isotonic staircase; and a cap of 2 or 1 (*capped*) on the weights.
 
 # %%
@@ -232,19 +228,10 @@ assert tuned.iloc[1, 0].behind
 assert abs(tuned.iloc[1, 1].points) < tuned.iloc[1, 1].half
 assert ahead(tuned)[-1] == [True, True]
 assert ahead(leads(ablation, changes[-1:], "q == 0")) == [[False, False]]
-linear = {name: study[name] for name in ("sgd", "logistic")}
-for kind in "one-sided", "a rule":
-    capped = leads(linear, changes[-1:], f"setting == '{kind}'")
-    expect(ahead(capped) == [[False, False]], f"a cap does nothing clear ({kind})")
-with_forest = lead(study["forest"], "cap 1", "irbl", over="dataset")
-say(
-    f"With a forest, over the last chapter's noises, a cap of 1 changes the accuracy by {with_forest}."
-)
-expect(not with_forest.ahead, "a cap does not help the forest")
 
 # %% [markdown]
-# Calibration is essential with the paper's learner, and makes no clear difference with the logistic regression. Under NCAR, a cap of 1 helps both,
-# unless the labels are coin tosses; under one-sided noise or a rule, it does nothing clear. With a cap the labels no longer cancel, so good ones can help. A forest uses them anyway, and gains nothing from a cap.
+# Calibration is essential with the paper's learner alone. A cap of 1 helps both under NCAR, unless the labels are coin tosses: with a cap the labels
+# no longer cancel, so good ones can help.
 #
 # ## Concept drift
 #
@@ -264,19 +251,15 @@ show_leads(
 )
 assert ahead(strong) == [[True, True], [True, True]]
 assert ahead(overall) == [[True, False]]
-by_rule = leads(study, rivals[1:2], "noise == 'rule'")
-expect(ahead(by_rule) == [[True, False, False, False]], "a rule favours IRBL with one learner only")
 
 # %% [markdown]
-# With these linear learners and strong drift, IRBL's lack of assumptions pays: it beats GLC, whose errors must depend on the class alone.
-# We did not try drift with trees. Under [a rule's labels](13_when_labels_help.ipynb#The-map), which also follow the columns, IRBL clearly beats
-# GLC only with the paper's learner.
+# With these linear learners and strong drift, the default IRBL beats GLC, whose errors must depend on the class alone.
 #
 # ## Missing labels
 #
 # The paper presents its setting as an extension of *semi-supervised* learning, in which the untrusted rows have no label at all. Its algorithm has no weight for
-# such a row, and the library's `IRBL` leaves it out. But if labels cancel, any will do: give each row a coin toss. That is NCAR at
-# $q = 0$, which [the last chapter](13_when_labels_help.ipynb) ran. The coin is our reading; the paper gives no recipe.
+# such a row, and the library's `IRBL` leaves it out. But if labels cancel, any will do: give each row a coin toss. The coin is our
+# reading, so this is no test of the paper's claim.
 
 # %%
 unlabelled = {"the paper's": study["sgd"], **pair, "boosting": study["boosting"]}
@@ -286,12 +269,12 @@ thinned = leads(weak, rivals, "noise == 'missing' and q == 0.1")
 # %% tags=["hide-input"]
 show_leads(tossed, "every untrusted label missing", unlabelled)
 expect(ahead(tossed) == [[True, False, False, False]], "only the paper's learner gains")
-expect(all(each.behind for each in tossed.iloc[0, 2:]), "coin tosses harm IRBL with trees")
+expect(tossed.iloc[0, 2].behind, "coin tosses harm IRBL with a forest")
 
 # %% [markdown]
-# IRBL keeps a lead only with the paper's learner. With trees it loses, so leave such rows out.
+# IRBL keeps a lead only with the paper's learner. With a forest it loses, so leave such rows out.
 #
-# **Biased selection** is another matter. Let nine in ten untrusted rows of class 1 lose their label and drop out. The labels that remain are
+# **Biased selection.** Let nine in ten untrusted rows of class 1 lose their label and drop out. The labels that remain are
 # right, but the two sets no longer share $P(x)$, as the paper assumes. With a linear model, IRBL still does no worse than the trusted rows alone.
 
 # %% tags=["hide-input"]
@@ -301,9 +284,8 @@ assert not any(each.behind for each in thinned.iloc[-1])
 # %% [markdown]
 # ## What it means
 #
-# With a linear model, IRBL is stable because it relies on the trusted rows for nearly everything. On average, that made it safe against each weakness that we
-# tried alone. It is also why it gains little from good labels. If your model is linear and your labels are mostly right in both classes, try `IRBL(max_weight=1)`. We found that
-# setting on these same data sets, so check it on yours. With trees, IRBL does use the labels, and is no longer safe against bad ones.
+# With a linear model, IRBL is stable because it relies on the trusted rows for nearly everything. That is also why it gains little from good labels.
+# With trees, it does use the labels, good or bad.
 #
 # ## Exercise
 #

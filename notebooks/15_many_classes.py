@@ -115,7 +115,7 @@ if DEFAULTS and isinstance(learner, TorchClassifier):
 # %% [markdown]
 # ## The result
 #
-# The stored run takes `vehicle` (4 classes),
+# The stored run takes the default methods, and `vehicle` (4 classes),
 # `satimage` (6) and `digits` (10), with a converged logistic regression, and trusts a tenth of the training
 # rows. Beside pair flips it has **uniform** noise, where a label is drawn again from all classes with
 # probability $1 - q$, so that the right one stays the likeliest. It also tries
@@ -167,7 +167,7 @@ assert deep.loc["pair flip", "glc"] > deep.loc["pair flip", "irbl"]
 #
 # IRBL does run with many classes, and survives noise that ruins mixing. With the logistic regression it ends
 # near the trusted-only model, [as with two classes](14_why_irbl.ipynb); with the network it gains a little.
-# A systematic error is information: with both, GLC gains from it, while IRBL's weights only discard it. We did not try trees here.
+# A systematic error is information: with both, GLC gains from it, while IRBL's weights only discard it.
 #
 # ## Exercise
 #

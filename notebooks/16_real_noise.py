@@ -9,26 +9,28 @@
 # %% [markdown]
 # # Real noise
 #
-# So far we made the noise ourselves. Real wrong labels are less tidy. In six public sets
+# So far we made the noise ourselves. In six public sets
 # ([credits](../book/data.md)) every row has a verified label, and many a doubtful one. For `music`, the genre
 # of a song, that is one crowd worker's answer. For the five sets of text it comes from a program, such as a set of rules: on the topic
 # of a headline in `hausa` and `yoruba`, the kind of a question in `trec`, spam in `sms`, and whether a
 # sentence states a cause in `medical`. Do such labels help?
 #
 # > **You will be able to** say what the methods gain on real wrong labels.
-# > **You need** [the study across learners](13_when_labels_help.ipynb), and [the audit](10_own_data.ipynb). **It takes** about 20 minutes.
+# > **You need** [the simulated noise](13_when_labels_help.ipynb), and [the audit](10_own_data.ipynb). **It takes** about 20 minutes.
 
 # %% tags=["parameters"]
 DATASET = "trec"  # "music", "trec", "sms", "medical", "hausa" or "yoruba"
 TRUSTED_SHARE = 0.1  # 0.02, 0.1 or 0.25
-LEARNER = "logistic"  # or "forest", for the table of accuracies
+LEARNER = "logistic"  # or "default" or "forest"
 
 # %% tags=["hide-input"]
+from dataclasses import replace
+
 import pandas as pd
 
 from helpers import Answer, OneOf, check_settings, say, show, show_table, solution
-from irbl_lib.experiments import read_runs
-from irbl_lib.experiments.compare import by_method, lead
+from irbl_lib.experiments import obtainable, read_runs, run_grid, study_grid
+from irbl_lib.experiments.compare import Lead, by_method, lead
 from irbl_lib.plots import label, new_figure
 from irbl_lib.stats import half_width
 
@@ -36,11 +38,15 @@ check_settings(
     globals(),
     DATASET=OneOf(["music", "trec", "sms", "medical", "hausa", "yoruba"]),
     TRUSTED_SHARE=OneOf([0.02, 0.1, 0.25]),
-    LEARNER=OneOf(["logistic", "forest"]),
+    LEARNER=OneOf(["default", "logistic", "forest"]),
 )
-DEFAULTS = (DATASET, TRUSTED_SHARE, LEARNER) == ("trec", 0.1, "logistic")
-TITLES = {"logistic": "the tuned logistic regression", "forest": "the random forest"}
-stored = {name: read_runs(f"results/real-noise/{name}") for name in TITLES}
+TITLES = {
+    "default": "default learner",
+    "logistic": "tuned logistic regression",
+    "forest": "random forest",
+}
+GRIDS = {"default": "real-noise", "logistic": "real-noise/logistic", "forest": "real-noise/forest"}
+stored = {name: read_runs(f"results/{folder}") for name, folder in GRIDS.items()}
 runs = stored[LEARNER]
 
 # %% [markdown]
@@ -72,87 +78,71 @@ show(
 #
 # ## The biquality methods
 #
-# A share of the training rows gets its true label, and the rest keep the given one. The columns are TF-IDF weights of words
-# (counts, scaled down for common words), or the songs' measurements. Rows with no given label are left out, and at most 3,000 are used.
-# We take [the methods and learners of the earlier study](13_when_labels_help.ipynb#The-experiment). Two of those learners can take words: the random forest,
-# and the logistic regression, which is *tuned*: every fit chooses its own penalty on held-out rows.
+# A share of the training rows gets its true label, and the rest keep the given one. The columns are weights of words, or the songs' measurements.
+# Each set is whole, but for its rows with no given label, and each method has its default settings. First we refit one cell of the stored run.
 
 # %%
-methods = ["trusted", "mixed", "irbl", "glc", "auto"]
-accuracy = by_method(runs[runs["p"] == TRUSTED_SHARE], ["dataset"])[methods]
-
-
-def leads(runs):
-    """Each method's lead over trusted-only, at each trusted share."""
-    return pd.DataFrame(
-        {
-            f"{share:.0%}": {m: lead(part, m, "trusted", over="dataset") for m in methods[1:]}
-            for share, part in runs.groupby("p")
-        }
-    )
-
-
-gains = {name: leads(runs) for name, runs in stored.items()}
-
+cell = f"dataset == '{DATASET}' and p == {TRUSTED_SHARE}"
+found = {"stored": by_method(runs.query(cell), ["p"]).iloc[0]}
+if obtainable(DATASET):
+    grid = study_grid(GRIDS[LEARNER], [DATASET])
+    three = {name: grid.methods[name] for name in ("trusted", "mixed", "irbl")}
+    fresh = run_grid(replace(grid, methods=three, p=[TRUSTED_SHARE]), progress=False)
+    found["just computed"] = by_method(fresh, ["p"]).iloc[0]
 
 # %% tags=["hide-input"]
-def show_gains(table, learner):
-    show_table(
-        table.map(str).rename(label),
-        f"With {learner}: points over trusted-only, by trusted share, ± a 95% interval over the {len(accuracy)} sets.",
-    )
+refit = pd.DataFrame(found).dropna().T
+lacking = "" if len(found) > 1 else " The data could not be downloaded, so nothing was refitted."
+setting = f"the {TITLES[LEARNER]} and {TRUSTED_SHARE:.0%} trusted"
+show_table(refit.rename(columns=label), f"Accuracy (%) on {DATASET}, with {setting}.{lacking}", 1)
+assert (refit.max() - refit.min()).max() < 3  # processors round differently
 
-
-def means(table):
-    return table.map(lambda each: each.points)
-
-
+METHODS = ["mixed", "irbl", "glc", "auto"]
+accuracy = by_method(runs[runs["p"] == TRUSTED_SHARE], ["dataset"])
+by_set = accuracy[METHODS].sub(accuracy["trusted"], axis=0).map("{:+z.1f}".format)
+n_rows = pairs.groupby("dataset")["count"].sum()
+by_set.insert(0, "labelled rows", n_rows.map("{:,}".format))
 show_table(
-    accuracy.rename(columns=label).rename(columns={"AutoBiquality": "Auto"}).rename_axis(None),
-    f"Accuracy (%) with {TITLES[LEARNER]} and {TRUSTED_SHARE:.0%} trusted, from one seed of the stored run.",
-    1,
+    by_set.rename(columns=label).rename_axis(None).replace("-", "−", regex=True),
+    f"Points over the trusted rows alone, with {setting}, from one seed.",
+    wrap=True,
 )
-for name, table in gains.items():
-    show_gains(table, TITLES[name])
-clear = [
-    (name, method, share)
-    for name, table in gains.items()
-    for (method, share), each in table.stack().items()
-    if each.ahead or each.behind
-]
-assert clear == [("forest", "glc", "2%"), ("forest", "auto", "2%")]
-assert all((means(table).loc["auto"] > 0).all() for table in gains.values())
-assert all(means(table).mean(axis=1).idxmax() == "auto" for table in gains.values())
-if DEFAULTS:
-    change = accuracy["mixed"] - accuracy["trusted"]
-    assert change.min() < -3 and change.max() > 3  # noqa: PT018
+tuned = by_method(stored["logistic"].query("p == 0.1"), ["dataset"])
+change = tuned["irbl"] - tuned["trusted"]
+say(
+    f"**The same method helps on one set and harms on another.** On these {len(change)} sets of {n_rows.min():,} to {n_rows.max():,} labelled rows, "
+    f"with the tuned logistic regression and 10% trusted, IRBL gains {change.max():.1f} points on `{change.idxmax()}` and loses "
+    f"{-change.min():.1f} on `{change.idxmin()}`. So read the dots below, and not their means."
+)
+assert change.min() < -3 < 3 < change.max()
+
+gains = {
+    TITLES[name]: {m: lead(each, m, "trusted") for m in [*METHODS, "irbl, paper's folds"]}
+    for name, each in stored.items()
+}
+gains = pd.DataFrame(gains)
+show_table(
+    gains.rename(label),
+    "Points over the trusted rows alone, by learner, with 2%, 10% and 25% trusted; ± a 95% interval over the sets.",
+    wrap=True,
+)
+worst = gains.map(lambda each: min(each.each.values()))
+assert not any(each.ahead or each.behind for each in gains.loc["irbl"])
+assert (worst.idxmax()[:2] == "auto").all()
+assert worst["default"].idxmin() == "glc"
+songs = by_method(stored["logistic"].query("dataset == 'music' and p == 0.02"), ["p"]).iloc[0]
+assert songs["irbl, paper's folds"] < songs["trusted"] < songs["irbl"]
 
 # %% [markdown]
-# With the default settings, mixing the labels in helps on some sets and hurts on others, so their worth cannot be assumed.
-# Six sets that differ this much establish little. IRBL has no clear lead with either learner. The only clear ones are those of GLC
-# and `AutoBiquality`, with the forest and 2% trusted. `AutoBiquality`, which asks the trusted rows, has the best mean over the shares with
-# both learners; but we revised its weights after seeing it fail on these sets, so expect less on others.
-#
-# Boosting takes only the songs. One set gives no interval, so its figures describe that set and no other.
-
-# %% tags=["hide-input"]
-songs = by_method(read_runs("results/real-noise/boosting"), ["p"])[methods]
-songs = songs.rename(index="{:.0%}".format, columns=label).rename(columns={"AutoBiquality": "Auto"})
-show_table(songs.rename_axis(None), "Accuracy (%) with boosting on music, by trusted share.", 1)
-
-# %% [markdown]
-# Tune your baseline: scikit-learn's default penalty is too strong for a few rows of text, and makes nearly every lead look larger.
-
-# %% tags=["hide-input"]
-untuned = leads(read_runs("results/real-noise"))[gains["logistic"].columns]
-assert (means(gains["logistic"]) >= means(untuned)).sum(axis=None) <= 1
+# IRBL has no clear gain with any learner. The paper's folds calibrate even a class with one trusted row, which ruins it on `music`; the default
+# does not. GLC, whose errors must depend on the class alone, can lose heavily. `AutoBiquality` has the mildest worst case with the linear learners, but we
+# revised it after seeing it fail on these sets, so expect less on others.
 
 # %% [markdown]
 # ## The audit
 #
 # Those methods see one label a row. [The audit](10_own_data.ipynb) also sees the old label of each checked
-# row, and has better features: short runs of words and of letters. On the five sets of text its learner is
-# a logistic regression, and on `music` it adds trees; its rivals here have the logistic regression alone. In the benchmark of the audit's rounds, a random tenth of
+# row. Its learner is a logistic regression, with trees added on `music`. A random tenth of
 # the training rows is verified. The **AUROC** is the probability that a wrong label ranks above a right one
 # among the suspects. We compare with [cleanlab](https://github.com/cleanlab/cleanlab), a library for finding
 # label errors, on the same features and with the verified labels corrected. The audit is tuned to
@@ -172,9 +162,7 @@ def with_mean(columns):
 
 
 def gap(first, second):
-    return f"{100 * (first - second).mean():+.1f}\xa0±\xa0{100 * half_width(first - second):.1f}".replace(
-        "-", "−"
-    )
+    return Lead.of(100 * (first - second))
 
 
 source = f"Means over {quality['seed'].nunique()} seeds, from the stored run."
@@ -229,8 +217,7 @@ assert abs(change.mean()) < half_width(change)
 #
 # Real doubtful labels can help or harm, and a few verified rows often tell which. Keeping the old label of those
 # rows lets the errors be counted. Targeting finds over twice as many errors as chance,
-# but it is not shown to give a better logistic regression. So target rows to clean a table; for such a model alone, random rows
-# do about as well.
+# but is not shown to give a better model.
 #
 # ## Exercise
 #

@@ -218,8 +218,7 @@ assert close[["artificial", "breast_cancer_wisconsin"]].min() > -0.01
 #
 # ## Do both together beat either?
 #
-# Take EM with 20 trusted rows, and subtract each rival's accuracy on the same split. A claim about methods must
-# hold on other data, so the last line takes its interval over the six real sets.
+# Take EM with 20 trusted rows, and subtract each rival's accuracy on the same split.
 
 # %%
 rivals = {"NB-CCCN-EM": "over EM alone", "irbl": "over IRBL"}
@@ -254,7 +253,7 @@ assert (most["irbl-logistic"] - most["clean"])[["house_votes", "tic_tac_toe"]].m
 # Where the assumption holds, it replaces a large trusted set. Where it does not, a few
 # checked labels do as well. Trusted rows also protect EM from exchanging the classes, so use them if you have them.
 # But EM counts every row equally, and when the model is wrong the many untrusted rows outvote the few trusted ones.
-# With these learners, IRBL lets the trusted rows decide. It is also free to use a better classifier: on Votes and Tic-tac-toe, IRBL with
+# IRBL lets the trusted rows decide, and is free to use a better classifier: on Votes and Tic-tac-toe, IRBL with
 # logistic regression ends above naive Bayes with every label clean.
 #
 # ## Exercise

@@ -39,8 +39,7 @@ DEFAULTS = SHAPES == ["spam", "ad", "web", "ijcnn1"]
 say(f"All figures are from the stored run, made on: {settings['hardware']}.")
 
 # %% [markdown]
-# That is a shared virtual machine, on which the same fit can take twice as long from one minute to the
-# next. Read every figure as rough.
+# On that shared machine, times vary twofold.
 #
 # ## One fit
 #

@@ -44,8 +44,8 @@ def tally() -> str:
     return verdicts.tally(RESULTS)
 
 
-def claims_of(paper: str) -> str:
-    return verdicts.listing(RESULTS, paper)
+def claims_that_are(kind: str) -> str:
+    return verdicts.listing(RESULTS, central=kind == "central")
 
 
 def guide() -> str:

@@ -8,24 +8,23 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from irbl_lib import noise, plots
-from irbl_lib.experiments import learners
+from irbl_lib.experiments import sizes
 
 SIZE = (3.7, 2.9)
 
 
 def picture(results: Path) -> str:
-    stored = learners.read(results / "learners")
+    runs = sizes.read(results / "sizes")
     problem = "Two clouds of points. Many small points have the wrong colour; a few large ones, "
     problem += "the trusted rows, are all right."
-    finding = "IRBL gains much with the paper's learner, and nothing with a logistic regression. "
-    finding += "With trees it gains under most noises and loses under some. AutoBiquality gains "
-    finding += "with every learner."
+    finding = "Each method's gain falls as more rows are trusted. Mixing and AutoBiquality gain "
+    finding += "more than IRBL."
     return (
         f'<figure class="opening"><div>{_image(_problem(), problem)}'
-        f"{_image(learners.headline_figure(stored), finding)}</div>"
+        f"{_image(sizes.headline_figure(runs), finding)}</div>"
         "<figcaption><strong>Ours.</strong> The problem, on made-up data; and the gain in test "
-        "accuracy over a model of the trusted rows alone. Each mark is one kind of simulated "
-        "noise, as a mean over the data sets.</figcaption></figure>"
+        "accuracy with boosting, if a fifth of thousands of other labels are wrong at random. "
+        "A dot is a data set, and a line their mean.</figcaption></figure>"
     )
 
 

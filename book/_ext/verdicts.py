@@ -12,43 +12,44 @@ BADGES = {
     _claim.PROVED: "success",
     _claim.HOLDS: "success",
     _claim.IN_PART: "warning",
-    _claim.NOT_SHOWN: "warning",
+    _claim.NEEDS_A_CONDITION: "warning",
     _claim.NOT_REPRODUCED: "danger",
     _claim.FAILS: "danger",
 }
 
 
-def tally(results: Path) -> str:
+def in_order(results: Path) -> list[Claim]:
+    """The central claims first."""
     every = [claim for paper in claims.by_paper(results).values() for claim in paper.values()]
-    own = Counter(claim.own.verdict for claim in every)
-    beyond = Counter(claim.beyond.verdict for claim in every)
-    rerun = [own[each] for each in (_claim.REPRODUCED, _claim.IN_PART, _claim.NOT_REPRODUCED)]
-    tried = [beyond[each] for each in (_claim.HOLDS, _claim.FAILS, _claim.NOT_SHOWN)]
-    rest = len(every) - sum(rerun) - own[_claim.PROVED]
-    return (
-        f"We asked two questions of each of the papers' {len(every)} claims.\n\n"
-        "- **Does it reproduce under the authors' own protocol?** Of the {} that we could rerun, "
-        "**{} do**, {} in part, and {} not. ".format(sum(rerun), *rerun)
-        + f"We prove {own[_claim.PROVED]} more. For the other {rest}, the paper has no experiment, "
-        "or we lack its formulas or figures.\n"
-        "- **Does it hold beyond that protocol**, with other learners, noise or formulas? Of the "
-        "{} that we tried, **{} do** and {} do not. Our data cannot settle {}.".format(
-            sum(tried), *tried
-        )
-    )
+    return sorted(every, key=lambda claim: not claim.is_central)
 
 
-def listing(results: Path, title: str) -> str:
-    (numbered,) = (each for name, each in claims.by_paper(results).items() if title in name)
-    return "\n\n".join(_item(number, claim) for number, claim in numbered.items())
-
-
-def _item(number: int, claim: Claim) -> str:
-    lines = [
-        f"{number}. **{claim.statement}** ({claim.where})\\",
-        f"    *Their protocol:* {_answer(claim.own)}\\",
-        f"    *Beyond it:* {_answer(claim.beyond)}",
+def tally(results: Path) -> str:
+    every = in_order(results)
+    own, beyond = (Counter(getattr(c, which).verdict for c in every) for which in ("own", "beyond"))
+    rerun = (_claim.REPRODUCED, _claim.IN_PART, _claim.NOT_REPRODUCED, _claim.PROVED)
+    tried = (_claim.HOLDS, _claim.NEEDS_A_CONDITION, _claim.FAILS, _claim.NOT_SHOWN)
+    counts = [
+        ", ".join(f"{verdict} ({counted[verdict]})" for verdict in verdicts)
+        for counted, verdicts in ((own, rerun), (beyond, tried))
     ]
+    return f"In all, under the authors' protocol: {counts[0]}. Beyond it: {counts[1]}."
+
+
+def listing(results: Path, central: bool) -> str:
+    return "\n\n".join(_item(claim) for claim in in_order(results) if claim.is_central == central)
+
+
+def _item(claim: Claim) -> str:
+    answers = {"Their protocol": claim.own, "Beyond it": claim.beyond}
+    if claim.own.verdict == _claim.DOES_NOT_APPLY:
+        answers = {"By the same rule": claim.beyond}
+    said = [
+        f"    *{question}:* {_answer(answer)}"
+        for question, answer in answers.items()
+        if answer.verdict != _claim.DOES_NOT_APPLY
+    ]
+    lines = ["\\\n".join([f"1.  **{claim.statement}** ({claim.where})", *said])]
     if claim.rule:
         lines += ["", '    <details class="rule"><summary>The rule</summary>', ""]
         lines += [f"    {claim.rule}", "", "    </details>"]

@@ -1,4 +1,4 @@
-"""Weighted fits of scikit-learn's histogram boosting, at the cost of unweighted ones.
+"""What scikit-learn's histogram boosting needs, to be fitted to the rows that a method makes.
 
 Given weights, it sorts a column anew for each of its 255 bins, which can take fifty times as long
 as all of its trees. It skips that for a column with no more values than bins. So it is fitted to
@@ -16,6 +16,14 @@ from sklearn.preprocessing import FunctionTransformer
 
 from irbl_lib._utils.keywords import last_step
 from irbl_lib._utils.typing import Array
+
+
+def allow_a_lone_row(model: Any, y: Array) -> None:
+    """To stop early, it holds out rows of each class. It refuses a class that has only one."""
+    boosting = last_step(model)[1]
+    is_boosting = isinstance(boosting, HistGradientBoostingClassifier)
+    if is_boosting and np.unique(y, return_counts=True)[1].min() == 1:
+        boosting.set_params(early_stopping=False)
 
 
 @contextmanager

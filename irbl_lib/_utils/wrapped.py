@@ -12,7 +12,7 @@ from sklearn.pipeline import Pipeline
 from sklearn.utils.metadata_routing import get_routing_for_object
 
 from irbl_lib._utils import other_libraries
-from irbl_lib._utils.boosting import binned_for
+from irbl_lib._utils.boosting import allow_a_lone_row, binned_for
 from irbl_lib._utils.fit_params import is_routing_on, meant_for
 from irbl_lib._utils.keywords import require_instance, spellings, with_names
 from irbl_lib._utils.other_libraries import Decoded, is_method, unfitted_copy
@@ -30,6 +30,7 @@ def fit_clone(estimator: Any, X: Any, y: Array, rng: np.random.Generator, **per_
     if (y == y[0]).all():
         return DummyClassifier().fit(bare(X), y)
     model = _seeded_copy(estimator, rng)
+    allow_a_lone_row(model, y)
     weight, params = meant_for(model, X.params) if isinstance(X, Carrying) else (None, {})
     if weight is not None and (weight != 1).any():  # a forest draws other rows, given any weights
         per_row["sample_weight"] = per_row.get("sample_weight", 1) * weight

@@ -49,9 +49,9 @@ def study_grid(name: str, datasets: Sequence[str] | None = None, seeds: int | No
 
     Examples
     --------
-    >>> grid = study_grid("learners/forest", ["diabetes"])
+    >>> grid = study_grid("learners/boosting", ["diabetes"])
     >>> len(grid.cells()), "irbl2" in grid.methods
-    (24, True)
+    (7, True)
     """
     study, _, part = name.partition("/")
     with_grids = [each for each in STUDIES if hasattr(load_study(each), "_grids")]

@@ -38,9 +38,7 @@ def _grids(options: Options) -> dict[str, Grid]:
     axes = (0.1,), (0.2, 0.5, 0.8), range(options.seeds or 5)
     grids = {"logistic": Grid(sets, methods(), noises, Logistic(tol=1e-4), *axes)}
     if find_spec("torch"):
-        learner = TorchClassifier(
-            network, learning_rate=0.1, standardise=False
-        )  # a grid has done so
+        learner = TorchClassifier(network, learning_rate=0.1, standardise=False)  # a grid does so
         grids["network"] = Grid([digits], methods(auto=False), noises, learner, *axes)
     else:
         print('The network is left out. It needs: pip install ".[torch]"', file=sys.stderr)

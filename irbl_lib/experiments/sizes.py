@@ -11,10 +11,14 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from matplotlib.figure import Figure
 
+from irbl_lib import plots
 from irbl_lib._utils.typing import Array
 from irbl_lib.experiments._methods import defaults
 from irbl_lib.experiments._options import Options, choose_sets, run
+from irbl_lib.experiments._output import write_figure
+from irbl_lib.experiments.compare import lead
 from irbl_lib.experiments.grid._dataset import Dataset
 from irbl_lib.experiments.grid._protocol import Grid, asked_by
 from irbl_lib.experiments.learners import _problems
@@ -34,6 +38,7 @@ def reproduce(out: Path, options: Options) -> None:
         learner, others = name.split("-")
         shared = out.parent / "learners" / learner if others == "all" else None
         run(grid, out / name, options, shared)
+    write_figure(headline_figure(read(out)), out / "gains")
 
 
 def read(folder: str | Path) -> pd.DataFrame:
@@ -45,6 +50,25 @@ def read(folder: str | Path) -> pd.DataFrame:
     ]
     runs = pd.concat(parts, ignore_index=True)
     return runs.assign(trusted=runs["p"].astype(int))
+
+
+def headline_figure(runs: pd.DataFrame) -> Figure:
+    """The gains with boosting and all rows, if a fifth of the untrusted labels are wrong."""
+    shown = runs.query("learner == 'boosting' and others == 'all' and setting == '20% wrong'")
+    figure, ax = plots.new_figure(size=(3.7, 2.9))
+    for method, shift in ("irbl", -0.22), ("mixed", 0), ("auto", 0.22):
+        gains = [lead(part, method, "trusted") for _, part in shown.groupby("trusted")]
+        places = np.arange(len(gains)) + shift
+        for place, gain in zip(places, gains, strict=True):
+            each = list(gain.each.values())
+            ax.plot([place] * len(each), each, ".", color=plots.colour(method), alpha=0.35)
+        ax.plot(places, [gain.points for gain in gains], **plots.line_style(method))
+    ax.axhline(0, color="black", linewidth=0.8)
+    ax.set_xticks(range(len(TRUSTED)), [f"{count:,}" for count in TRUSTED])
+    ax.set(xlabel="trusted rows", ylabel="points over those alone")
+    ax.set_title("What the other rows add", fontsize=10, fontweight="bold")
+    ax.legend(frameon=False, fontsize=9)
+    return figure
 
 
 def _grids(options: Options) -> dict[str, Grid]:

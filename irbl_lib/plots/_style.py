@@ -23,6 +23,7 @@ _METHODS = {
     "equal": ("equal weight", "#999933", "P"),
     "distilled": ("distilled", "#882255", "h"),
     "f_T alone": ("f_T alone", "#666666", "p"),
+    "irbl, paper's folds": ("IRBL, the paper's folds", "#AA4499", ">"),
     "uncalibrated": ("IRBL, uncalibrated", "#AA4499", ">"),
     "MC": ("MC", "#888888", "x"),
     "NB": ("NB", "#0072B2", "s"),

@@ -19,7 +19,7 @@ def with_dots(table: pd.DataFrame) -> tuple[pd.DataFrame, str]:
     low, high = min(0, *_values(table)), max(0, *_values(table))
     cells = table.map(lambda cell: _cell(cell, low, high))
     names = [axis.map(lambda name: escape(str(name))) for axis in table.axes]
-    scale = f"A dot is a data set, from {low:+z.0f} on the left to {high:+z.0f}; the line is 0."
+    scale = f"A dot is a data set, from {low:+z.1f} on the left to {high:+z.1f}; the line is 0."
     return cells.set_axis(names[0]).set_axis(names[1], axis=1), scale.replace("-", "−")
 
 

@@ -89,9 +89,9 @@ def test_a_row_for_each_annotation_is_recognised_and_an_item_is_held_out_whole()
 
 @pytest.mark.parametrize("form", [str, list, np.array, lambda row: str(np.array(row))])
 def test_a_vector_in_a_cell_is_read_as_numbers(form):
-    X, true, spoiled = blobs(3)
-    table = pd.DataFrame({"vector": [form(row) for row in X.to_numpy().tolist()]})
-    assert audit(table, spoiled(), random_state=0).model.score(table, true) > 0.95
+    X = np.random.default_rng(0).normal(size=(900, 4))
+    table, y = pd.DataFrame({"vector": [form(row) for row in X.tolist()]}), X[:, 1] > X[:, 2]
+    assert audit(table[:600], y[:600], random_state=0).model.score(table[600:], y[600:]) > 0.95
 
 
 @pytest.mark.parametrize(

@@ -101,3 +101,12 @@ def test_a_flexible_learner_stops_before_it_has_learned_the_noise_by_heart(biqua
     model = GLC(HistGradientBoostingClassifier(max_iter=40, min_samples_leaf=5)).fit(X, y, trusted)
     assert model.n_iter_ <= 5
     assert (model.predict(X) == truth)[y != truth].mean() > 0.65
+
+
+@pytest.mark.filterwarnings("ignore::irbl_lib.biquality.BiqualityWarning")
+@pytest.mark.parametrize("method", [TrustedOnly, IRBL, GLC, AutoBiquality])
+def test_boosting_that_stops_early_takes_a_class_with_one_trusted_row(method):
+    X, y = np.random.default_rng(0).normal(size=(300, 2)), np.arange(300) > 28
+    boosting = HistGradientBoostingClassifier(max_iter=5, early_stopping=True)
+    model = method(boosting).fit(X, y, sample_quality=np.arange(300) < 30)
+    assert model.predict_proba(X).shape == (300, 2)

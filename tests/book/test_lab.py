@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import secrets
 import shutil
 import subprocess
@@ -307,6 +308,68 @@ def test_a_readers_work_goes_home_in_one_file_and_comes_back(lab, project, tmp_p
     again = "print(str(audit_own(file, label, folder)).replace('verified', 'back again'))"
     lab.rewrite_and_run("audit_own(file", again)
     lab.shows("of which 2 are back again")
+
+
+@pytest.mark.parametrize("chapter", ["04_figure1", "05_table2", "06_nemenyi", "09_uci_tables"])
+def test_run_all_regenerates_a_result_of_the_papers(lab, chapter):
+    lab.open(f"notebooks/{chapter}.ipynb")
+    lab.run_all()
+    expect(lab.page.get_by_role("button", name="Show the solution")).to_have_count(1)
+    outputs = lab.page.locator(".jp-OutputArea-output")
+    expect(outputs.filter(has_text=re.compile("just computed", re.I))).not_to_have_count(0)
+    expect(outputs.filter(has_text="Traceback")).to_have_count(0)
+    if chapter == "04_figure1":
+        assert_that_a_slip_in_the_settings_shows_no_old_result(lab)
+
+
+def assert_that_a_slip_in_the_settings_shows_no_old_result(lab):
+    figures = lab.page.locator(".jp-OutputArea-output img")
+    lab.rewrite_and_run("P = 0.25", "DATASET = 'breast'\nP = 0,05\nSEEDS = 1")
+    lab.run_all()
+    lab.shows("SyntaxError")
+    expect(figures).to_have_count(0)
+    lab.rewrite_and_run("run_grid(grid", "print('the old', P)")
+    lab.shows("The settings at the top were not taken")
+    lab.rewrite_and_run("P = 0,05", "DATASET = 'breast'\nP = 0.05\nSEEDS = 1")
+    lab.rewrite_and_run("the old", "print('the new', P)")
+    lab.shows("the new 0.05")
+
+
+def test_a_researchers_own_method_takes_the_examples_place(lab, project):
+    lab.open("notebooks/12_own_method.ipynb")
+    stored = (project / "notebooks/results/learners/sgd/runs.csv").read_bytes()
+    settings = "SETS, LEARNERS, OUT = ['breast', 'diabetes'], ['sgd'], "
+    lab.rewrite_and_run("OUT = None", settings + "'results/learners'")
+    lab.run_all()
+    lab.shows("outside results, which holds the book's stored runs")
+    assert (project / "notebooks/results/learners/sgd/runs.csv").read_bytes() == stored
+
+    lab.rewrite_and_run("SETS, LEARNERS, OUT", settings + "None")
+    own = """class Contrary(ClassifierMixin, BaseEstimator):
+    def fit(self, X, y, sample_quality):
+        self.model_ = Logistic().fit(X[sample_quality], 1 - y[sample_quality])
+        return self
+
+    def predict(self, X):
+        return self.model_.predict(X)
+
+method = Contrary()
+name = "Contrary"
+"""
+    lab.rewrite_and_run("class Relabel", own)  # it fails until the imports have run
+    lab.run_all()
+    lab.shows("Contrary clearly wins 0")
+    lab.click("Show the solution")
+    lab.shows("The gain over Relabel")
+    expect(lab.page.locator(".jp-Notebook:visible")).not_to_contain_text("Traceback")
+
+
+def test_an_exercise_needs_no_variable_of_its_chapter(lab):
+    lab.open("notebooks/13_when_labels_help.ipynb")
+    lab.run_all()
+    lab.rewrite_and_run("exercise.check(", "stored = runs = None\nexercise.check()")
+    lab.click("Show the solution")
+    lab.shows("The correlation is 0.")
 
 
 def test_a_chapter_finds_its_helpers_and_its_stored_runs(lab):

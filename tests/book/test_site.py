@@ -19,7 +19,7 @@ import pytest
 import vl_convert
 from playwright.sync_api import expect, sync_playwright
 
-import claims
+import verdicts
 
 ROOT = Path(__file__).parents[2]
 PAGES = re.findall(r"(?:root|file): (\S+)", (ROOT / "_toc.yml").read_text())
@@ -213,10 +213,11 @@ def test_each_verdict_links_to_the_section_that_shows_its_numbers(page, address)
     visit(page, f"{address}book/verdicts.html")
     links = page.locator("article li a", has_text=re.compile("^(Evidence|Proof)$"))
     links = links.evaluate_all("links => links.map(link => link.href)")
-    papers = claims.by_paper(ROOT / "notebooks/results").values()
-    answers = [each for paper in papers for c in paper.values() for each in (c.own, c.beyond)]
+    listed = verdicts.in_order(ROOT / "notebooks/results")
+    answers = [each for claim in listed for each in (claim.own, claim.beyond)]
+    assert page.locator("article ol > li:visible").count() == 8
     evidence = [answer.evidence for answer in answers if answer.chapter]
-    assert not_shown(page, zip(links, evidence, strict=True)) == {}
+    assert not_shown(page, zip([[link] for link in links], evidence, strict=True)) == {}
 
 
 @pytest.mark.parametrize(("name", "items"), [("index", "ol > li"), ("guide", "td:nth-child(3)")])
@@ -224,22 +225,25 @@ def test_each_finding_links_to_the_section_that_shows_its_numbers(page, address,
     page.set_viewport_size({"width": 1280, "height": 800})  # a phone gets the table in parts
     visit(page, f"{address}book/{name}.html")
     found = page.locator(f"article {items}:visible").evaluate_all(
-        "items => items.map(item => [item.querySelector('a').href, item.innerText])"
+        "all => all.map(e => [[...e.querySelectorAll('a')].map(a => a.href), e.innerText])"
     )
     assert len(found) >= 5
     assert not_shown(page, found) == {}
 
 
 def not_shown(page, links_and_texts):
-    """The numbers of each text that the section at its link does not show."""
+    """The numbers of each text that no section at its links shows."""
     missing = {}
-    for link, text in sorted(links_and_texts):
-        assert urlsplit(link).fragment, f"no section for: {text}"
-        visit(page, link)
-        expect(page.locator("section:target > :is(h2, h3)")).to_be_in_viewport()
-        page.add_style_tag(content=".cell_input { display: none !important }")
-        if absent := numbers(text) - numbers(page.locator("section:target").inner_text()):
-            missing[f"{link}: {text}"] = absent
+    for links, text in sorted(links_and_texts):
+        absent = numbers(text)
+        for link in links:
+            assert urlsplit(link).fragment, f"no section for: {text}"
+            visit(page, link)
+            expect(page.locator("section:target > :is(h2, h3)")).to_be_in_viewport()
+            page.add_style_tag(content=".cell_input { display: none !important }")
+            absent -= numbers(page.locator("section:target").inner_text())
+        if absent:
+            missing[f"{links}: {text}"] = absent
     return missing
 
 

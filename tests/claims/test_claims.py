@@ -38,9 +38,9 @@ def test_verdicts_follow_the_results(swapped):
 
 
 def test_advice_that_the_results_contradict_is_an_error(swapped):
-    assert claims.guide(RESULTS)["Evidence"].str.contains("regression|forest|learner|Bayes").all()
-    with pytest.raises(ValueError, match="no longer support the advice on 'Some labels are trust"):
-        claims.guide(swapped("learners/logistic", "auto", "mixed"))
+    assert claims.guide(RESULTS)["Evidence"].str.contains("regression|boosting|Bayes").all()
+    with pytest.raises(ValueError, match="no longer support the advice on 'Up to a few hundred"):
+        claims.guide(swapped("sizes/boosting-all", "auto", "mixed"))
 
 
 def test_a_headline_quotes_the_whole_range_over_noises_and_learners():
@@ -49,13 +49,16 @@ def test_a_headline_quotes_the_whole_range_over_noises_and_learners():
     )
     means = 100 * runs.reset_index().pivot_table("accuracy", ["tree", "noise", "q"], "method")
     gains = means["irbl"] - means["trusted"]
-    assert f"from −{-gains.min():.1f} to +{gains.max():.1f}" in claims.headlines(RESULTS)[3]
+    assert f"from −{-gains.min():.1f} to +{gains.max():.1f}" in claims.headlines(RESULTS)[1]
 
 
-def test_a_headline_has_at_most_two_numbers():
-    for line in claims.headlines(RESULTS):
-        words = re.sub(r"\]\(.*?\)", "", line)
-        assert 1 <= len(re.findall(r"\d+(?:\.\d+)?", words)) <= 2, line
+def test_each_of_five_headlines_names_its_learner_its_noise_and_its_rows():
+    lines = claims.headlines(RESULTS)
+    assert len(lines) == 5
+    for line in lines:
+        assert re.search("linear learner|regression|boosting|Bayes", line), line
+        assert re.search("noise|wrong|mislabelled", line), line
+        assert re.search(r"\d (training )?rows", line), line
 
 
 def test_headlines_that_the_results_contradict_are_an_error(swapped):
@@ -64,11 +67,11 @@ def test_headlines_that_the_results_contradict_are_an_error(swapped):
 
 
 def test_the_book_flags_what_more_sets_overturn_and_goes_on(swapped):
-    results = swapped("learners/boosting", "auto", "mixed")
+    results = swapped("sizes/boosting-all", "auto", "mixed")
     headlines = claims.headlines(results, strict=False)
     advice = claims.guide(results, strict=False)["Evidence"]
-    assert [n for n, line in enumerate(headlines) if "no longer" in line] == [4]
-    assert [n for n, line in enumerate(advice) if "no longer" in line] == [0, 2]
+    assert [n for n, line in enumerate(headlines) if "no longer" in line] == [2]
+    assert [n for n, line in enumerate(advice) if "no longer" in line] == [0]
 
 
 def test_a_table_that_does_not_reproduce_is_a_finding(swapped):

@@ -10,8 +10,9 @@ from scipy.stats import ttest_rel
 
 import claims
 from claims import _irbl
-from claims._claim import FAILS, NOT_SHOWN
+from claims._claim import FAILS, HOLDS, NEEDS_A_CONDITION, NOT_SHOWN, in_cases
 from irbl_lib import IRBL
+from irbl_lib.experiments.compare import Lead
 from irbl_lib.experiments.published import nodet
 
 RESULTS = Path(__file__).parents[2] / "notebooks/results"
@@ -35,15 +36,24 @@ def test_wrong_weights_in_the_library_overturn_the_verdict_on_reweighting(monkey
 
 
 def test_the_choice_of_method_is_judged_over_data_sets(results):
-    path = results / "learners/logistic/runs.csv"
-    runs = pd.read_csv(path)
+    paths = [results / f"learners/{name}/runs.csv" for name in ("logistic", "forest", "boosting")]
+    runs = pd.read_csv(paths[0])
     means = 100 * runs.pivot_table("accuracy", "dataset", "method")
     high = ttest_rel(means["irbl"], means["glc"]).confidence_interval().high
     for loss, verdict in (high - 0.01, NOT_SHOWN), (high + 0.01, FAILS):
         accuracy = runs["accuracy"] - (runs["method"] == "irbl") * loss / 100
-        accuracy[runs["method"] == "trusted"] = 0.5  # so that GLC alone decides
-        runs.assign(accuracy=accuracy).to_csv(path, index=False)
+        accuracy[~runs["method"].isin(["irbl", "glc"])] = 0.5  # so that GLC alone decides
+        for path in paths:
+            runs.assign(accuracy=accuracy).to_csv(path, index=False)
         assert claim("method to choose", results).beyond.verdict == verdict
+
+
+@pytest.mark.parametrize(
+    ("points", "verdict"),
+    [([2, 3], HOLDS), ([2, -3], NEEDS_A_CONDITION), ([0, -3], FAILS), ([0.9, -0.9], NOT_SHOWN)],
+)
+def test_one_rule_judges_a_lead_in_its_cases(points, verdict):
+    assert in_cases({str(each): Lead(each, half=1) for each in points}) == verdict
 
 
 def test_the_sets_that_we_lack_are_read_from_the_results(results):

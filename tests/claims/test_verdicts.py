@@ -10,7 +10,15 @@ import pytest
 
 import claims
 from claims import _irbl
-from claims._claim import FAILS, HOLDS, IN_PART, NOT_REPRODUCED, NOT_SHOWN, REPRODUCED
+from claims._claim import (
+    FAILS,
+    HOLDS,
+    IN_PART,
+    NEEDS_A_CONDITION,
+    NOT_REPRODUCED,
+    NOT_SHOWN,
+    REPRODUCED,
+)
 from irbl_lib import IRBL, CCCNNaiveBayes, NaiveBayes
 from irbl_lib.experiments import naive_bayes, read_runs, table2
 from irbl_lib.experiments.naive_bayes._uci import KEYS, published
@@ -32,13 +40,19 @@ def edited(path):
     table.to_csv(path, index=False)
 
 
-def score_irbl(results, accuracy_at):
+def score(results, method, accuracy_at):
     for path in results.rglob("runs.csv"):
         with edited(path) as runs:
             if {"method", "q"} <= set(runs):
-                is_irbl = runs["method"] == "irbl"
-                for score in runs.columns.intersection(SCORES):
-                    runs.loc[is_irbl, score] = accuracy_at(runs["q"])
+                is_it = runs["method"] == method
+                for column in runs.columns.intersection(SCORES):
+                    runs.loc[is_it, column] = accuracy_at(runs["q"])
+
+
+def score_cccn(results, accuracy):
+    for name in "dependent/runs.csv", "benchmark-cccn/whole.csv":
+        with edited(results / name) as runs:
+            runs.loc[runs["method"] == "cccn", "accuracy"] = accuracy
 
 
 def score_uci(results, change):
@@ -59,7 +73,9 @@ def answers_other_than(verdicts, results):
 
 
 def test_bad_results_fail_every_verdict_that_has_a_rule(results, monkeypatch):
-    score_irbl(results, lambda q: 0.4 * q)
+    for method in "irbl", "auto":
+        score(results, method, lambda q: 0.8 * q - 0.4)
+    score_cccn(results, 0.0)
     with edited(results / "figure1/weights.csv") as boxes:
         boxes["median"] = 1.0
     with edited(results / "table1/table1.csv") as sets:
@@ -87,7 +103,8 @@ def test_bad_results_fail_every_verdict_that_has_a_rule(results, monkeypatch):
 
 
 def test_good_results_pass_every_verdict_that_no_counterexample_settles(results):
-    score_irbl(results, lambda q: 1.0)
+    score(results, "irbl", lambda q: 1.0)
+    score_cccn(results, 1.0)
     ours = table2.summarise(read_runs(results / "table2"), table2.BEST)
     ours.to_csv(results / "table2/published_by_the_authors.csv", index=False)
     nodet.TABLE1.to_csv(results / "table1/table1.csv")
@@ -96,13 +113,19 @@ def test_good_results_pass_every_verdict_that_no_counterexample_settles(results)
         runs.update(runs[KEYS].join(published(), on=KEYS))
 
     score_uci(results, copy_the_slides)
-    counterexamples = {(number, "beyond"): FAILS for number in (5, 6, 22, 23)}
-    assert answers_other_than({REPRODUCED, HOLDS}, results) == counterexamples
+    others = answers_other_than({REPRODUCED, HOLDS}, results)
+    ours = list(claims.by_paper(results)["This book"])[:2]  # no two methods can both be the best
+    counterexamples = {(number, "beyond"): NEEDS_A_CONDITION for number in (5, 6, 22, 23)}
+    assert {key: each for key, each in others.items() if key[0] not in ours} == counterexamples
+
+    score(results, "auto", lambda q: 1.1)
+    assert not {number for number, _ in answers_other_than({REPRODUCED, HOLDS}, results)} & {*ours}
 
 
 def test_every_verdict_that_judges_results_has_a_rule():
-    judged = {REPRODUCED, IN_PART, NOT_REPRODUCED, HOLDS, FAILS, NOT_SHOWN}
+    judged = {REPRODUCED, IN_PART, NOT_REPRODUCED, HOLDS, NEEDS_A_CONDITION, FAILS}
     for paper in claims.by_paper(RESULTS).values():
         for claim in paper.values():
             for answer in claim.own, claim.beyond:
-                assert bool(answer.rule) == (answer.verdict in judged), claim.statement
+                if answer.verdict != NOT_SHOWN:  # which may be for want of a test
+                    assert bool(answer.rule) == (answer.verdict in judged), claim.statement

@@ -48,5 +48,5 @@ def test_each_learner_gives_its_stored_results(name):
         pytest.skip("other versions of scikit-learn grow other trees from one seed")
     stored = read_manifest(folder)["data"]
     grid = study_grid(f"learners/{name}", ["diabetes" if "diabetes" in stored else "spam"])
-    grid = replace(grid, noises={"nnar": grid.noises["nnar"]}, p=[0.1], q=[0.9])
+    grid = replace(grid, noises={"ncar": grid.noises["ncar"]}, q=[0.6])
     assert_as_stored(run_grid(grid, progress=False), folder)

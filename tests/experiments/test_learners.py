@@ -1,7 +1,5 @@
 """The study across learners: its rivals, its tuned learner, and its shared noise."""
 
-from dataclasses import replace
-
 import numpy as np
 import pytest
 from scipy import sparse
@@ -77,13 +75,13 @@ def test_every_learner_gets_the_same_trusted_rows_and_the_same_labels():
         shared = Repetition(grid.datasets[0], 0, grid.learner)
         trials = [
             Trial(shared, cell, grid.noises[cell.noise], grid.trusted_rows.get(cell.noise))
-            for cell in replace(grid, p=[0.1]).cells()
+            for cell in grid.cells()
         ]
         return np.array([[trial.y, trial.trusted] for trial in trials])
 
     first, *others = map(problems, learners())
-    assert all((each == first).all() for each in others)
-    assert (first[:, 1].sum(axis=1) == 61).all()
+    assert all((each == first[: len(each)]).all() for each in others)
+    assert (first[:, 1].sum(axis=1) == 100).all()
 
 
 def test_easy_rows_are_far_from_the_boundary_in_each_class():
@@ -96,11 +94,27 @@ def test_easy_rows_are_far_from_the_boundary_in_each_class():
     assert X[trusted & (y == 0)].max() <= np.median(X[y == 0])
 
 
-def test_a_large_set_is_capped_with_its_class_shares():
-    whole = Dataset.load("musk")
-    data = _problems.capped(whole)
-    assert (np.count_nonzero(~data.test), np.count_nonzero(data.test)) == (1500, 3000)
-    assert data.y[~data.test].mean() == pytest.approx(whole.y.mean(), abs=0.001)
+def test_a_set_is_whole_unless_it_is_very_large():
+    assert len(_problems.prepared(Dataset.load("musk")).y) == 6598
+    y = np.arange(40_000) % 10 == 0
+    data = _problems.prepared(Dataset("large", np.ones((40_000, 1)), y))
+    assert (np.count_nonzero(~data.test), np.count_nonzero(data.test)) == (20_000, 5000)
+    assert data.y[~data.test].mean() == pytest.approx(0.1, abs=0.001)
+
+
+def test_more_untrusted_rows_only_add_rows_and_both_counts_are_exact():
+    def labels(others):
+        grid = study_grid(f"sizes/logistic-{others}", ["spam"])
+        shared = Repetition(grid.datasets[0], 0, grid.learner)
+        trials = [Trial(shared, cell, grid.noises[cell.noise]) for cell in grid.cells()]
+        assert all(trial.trusted.sum() == trial.cell.p for trial in trials)
+        return np.array([np.where(trial.trusted, np.nan, trial.y) for trial in trials])
+
+    few, more, every = map(labels, ["500", "2500", "all"])
+    assert set(np.isfinite(few).sum(axis=1)) == {500}
+    assert set(np.isfinite(more).sum(axis=1)) == {2500}
+    for part, whole in (few, more), (more, every):
+        assert (part == whole)[np.isfinite(part)].all()
 
 
 @pytest.mark.parametrize(

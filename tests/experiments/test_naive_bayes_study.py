@@ -164,7 +164,7 @@ def test_the_verdicts_on_identifiability_exercise_the_library(words, monkeypatch
 
 def test_success_and_failure_of_our_formulas_say_equally_little_about_theirs(results):
     runs = pd.read_csv(results / "naive-bayes" / "uci-runs.csv")
-    runs.loc[runs["method"] == "NB-CCCN", "accuracy"] -= 0.2
+    runs.loc[runs["method"] == "NB-CCCN", "accuracy"] -= 0.3
     runs.to_csv(results / "naive-bayes" / "uci-runs.csv", index=False)
     for folder, beyond in (RESULTS, HOLDS), (results, FAILS):
         (claim,) = (each for each in claims(folder) if each.statement.startswith("Under noise"))

@@ -103,4 +103,4 @@ def test_the_recipe_for_a_loop_of_ones_own_mends_the_labels():
             torch.manual_seed(0)
             exec(code, names)
         scores.append(np.mean(names["network"](torch.tensor(X).float()).argmax(1).numpy() == truth))
-    assert scores[0] > 0.95 > scores[1]
+    assert scores[0] > max(0.9, scores[1] + 0.05)

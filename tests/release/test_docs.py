@@ -26,6 +26,8 @@ BREAKS = {
     "irbl_lib.biquality import audit": "`irbl_lib.biquality.audit`",
     ".[xlsx]": "`xlsx`",
 }
+# The examples of which one line prints something else, and the changelog's words for that.
+OTHER_OUTPUT = {"irbl_lib.experiments.study_grid": "the grids of `learners`"}
 
 
 @pytest.fixture
@@ -82,4 +84,6 @@ def test_a_pages_program_runs_and_its_last_model_is_good(page):
 def test_a_name_is_there_and_its_example_prints_what_it_did(name):
     pkgutil.resolve_name(name)
     example = doctest.DocTestParser().get_doctest(EXAMPLES[name], {}, name, None, 0)
-    assert doctest.DocTestRunner(optionflags=doctest.ELLIPSIS).run(example).failed == 0
+    results = doctest.DocTestRunner(optionflags=doctest.ELLIPSIS).run(example)
+    assert results.failed == (name in OTHER_OUTPUT)
+    assert OTHER_OUTPUT.get(name, "") in (ROOT / "CHANGELOG.md").read_text("utf-8")

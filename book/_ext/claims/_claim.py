@@ -1,22 +1,26 @@
 """A claim and its two answers. Each paper's module has ``claims(results) -> list[Claim]``."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
+
+from irbl_lib.experiments.compare import Lead
 
 # Does it reproduce under the authors' own protocol?
 REPRODUCED = "reproduced"
-IN_PART = "reproduced in part"  # only for a table of many cells
+IN_PART = "reproduced in part"
 NOT_REPRODUCED = "not reproduced"
 PROVED = "proved"
 NO_EXPERIMENT = "no experiment in the paper"
 NOT_TESTABLE = "cannot be tested without their formulas"
+NOT_TESTED = "not tested"
 
 # Does it hold beyond that protocol?
 HOLDS = "holds"
+NEEDS_A_CONDITION = "needs a condition"
 FAILS = "does not hold"
 NOT_SHOWN = "not established"
-DOES_NOT_APPLY = "does not apply"
 
-NOT_TESTED = "not tested"  # an answer to either
+DOES_NOT_APPLY = "does not apply"  # to either question, which is then not shown
 
 
 @dataclass(frozen=True)
@@ -36,6 +40,7 @@ class Claim:
     where: str  # in the paper: "section 5", "conclusions"
     own: Answer  # under the authors' protocol
     beyond: Answer = Answer(DOES_NOT_APPLY)  # as for a theorem, or a published number
+    is_central: bool = False
 
     @property
     def verdict(self) -> str:
@@ -69,3 +74,17 @@ def holds(is_shown: bool, is_refuted: bool = True) -> str:
     if is_shown:
         return HOLDS
     return FAILS if is_refuted else NOT_SHOWN
+
+
+def in_cases(leads: Mapping[str, Lead]) -> str:
+    """The one rule for a claimed lead, whether the claim is the authors' or ours."""
+    ahead = [each.ahead for each in leads.values()]
+    if any(ahead):
+        return HOLDS if all(ahead) else NEEDS_A_CONDITION
+    return FAILS if any(each.behind for each in leads.values()) else NOT_SHOWN
+
+
+def unless(has_counterexample: bool, is_true_otherwise: bool) -> str:
+    if not is_true_otherwise:
+        return FAILS
+    return NEEDS_A_CONDITION if has_counterexample else HOLDS

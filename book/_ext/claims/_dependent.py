@@ -4,9 +4,10 @@ from pathlib import Path
 
 import pandas as pd
 
-from claims._claim import NO_EXPERIMENT, Answer, Claim, holds
+from claims._claim import NO_EXPERIMENT, Answer, Claim, holds, in_cases
+from claims._contests import where
 from claims._findings import Finding, span
-from helpers.dependent import gains, stored_runs
+from helpers.dependent import gains, on_whole_tables, stored_runs
 from irbl_lib.experiments.compare import lead
 from irbl_lib.experiments.dependent import NOISES, PU, by_set
 
@@ -33,24 +34,42 @@ def claim(results: Path) -> Claim:
     )
 
 
+def beats_uncorrected(results: Path) -> Answer:
+    simulated = gains(on_whole_tables(results), "cccn", "plain").drop("none")
+    real = lead(stored_runs(results).query("noise == 'real'"), "cccn", "plain")
+    leads = {f"the rates {noise}": each for noise, each in simulated.items()}
+    leads["real noise"] = real
+    return Answer(
+        in_cases(leads),
+        f"If errors depend on the class alone, it gains {span(simulated)} points; with real noise, "
+        f"{real}. {where(leads)}",
+        "A case is a noise.",
+        CHAPTER,
+        "on-whole-tables",
+    )
+
+
 def headline(results: Path) -> Finding:
-    found = gains(_simulated(results), "cccn", "plain")
+    whole = on_whole_tables(results)
+    found = gains(whole, "cccn", "plain").drop("none")
     return Finding(
         f"**[Another assumption suits real tables better](notebooks/{CHAPTER}.ipynb"
-        "#the-race):** that some rows are surely of each class. On tables of up to three "
-        "thousand training rows, with no trusted label, our `CCCNClassifier` beats its logistic "
-        f"regression and trees uncorrected by {span(found).removeprefix('from ')} points, "
-        "depending on the noise. It cannot see errors that follow the attributes.",
+        "#on-whole-tables):** that some rows are surely of each class. With no trusted label, our "
+        "`CCCNClassifier` corrects a logistic regression with trees, and gains "
+        f"{span(found)} points over them, depending on the noise. That is on "
+        f"{whole['dataset'].nunique()} tables of {whole['rows'].min():,} to "
+        f"{whole['rows'].max():,} training rows, with up to 50% of a class mislabelled at random. "
+        "It cannot see errors that follow the columns.",
         all(each.ahead for each in found),
     )
 
 
 def for_any_table(results: Path) -> Finding:
-    found = gains(_simulated(results), "cccn", "plain")
+    found = gains(on_whole_tables(results), "cccn", "plain").drop("none")
     return Finding(
         f"Over its logistic regression and trees uncorrected, [it gains {span(found)}]"
-        f"(../notebooks/{CHAPTER}.ipynb#the-race), depending on the noise. Heavy noise on few rows "
-        "or a rare class can defeat it.",
+        f"(../notebooks/{CHAPTER}.ipynb#on-whole-tables), depending on the noise. Heavy noise on "
+        "few rows or a rare class can defeat it.",
         all(each.ahead for each in found),
     )
 

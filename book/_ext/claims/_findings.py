@@ -7,8 +7,10 @@ from typing import NamedTuple
 import pandas as pd
 
 from irbl_lib.experiments.compare import Lead
+from irbl_lib.experiments.learners import by_setting
 
 CONVERGED = ("logistic", "forest", "boosting")
+STUDY = "13_when_labels_help"
 TREES = ("forest", "boosting")
 _FLAG = " **The stored runs no longer establish this: go by the figures.**"
 
@@ -25,6 +27,12 @@ def span(leads: Iterable[Lead]) -> str:
     """The whole range, in words: "from −0.9 to +0.5"."""
     points = [each.points for each in leads]
     return f"from {min(points):+z.1f} to {max(points):+z.1f}".replace("-", "−")
+
+
+def blend_by_count(runs: pd.DataFrame, trusted: int, method: str = "auto") -> pd.Series:
+    """From the study of sizes: the gain under each noise, with boosting and all the other rows."""
+    is_whole = (runs["learner"] == "boosting") & (runs["others"] == "all")
+    return by_setting(runs[is_whole & (runs["trusted"] == trusted)], method)
 
 
 def artificial_risks(results: Path) -> tuple[pd.Series, pd.Series]:

@@ -6,12 +6,14 @@ from typing import NamedTuple
 import pandas as pd
 
 from claims import _dependent
-from claims._findings import CONVERGED, TREES, Finding, span
-from irbl_lib.experiments import learners
-from irbl_lib.experiments.compare import by_method, lead
+from claims._findings import CONVERGED, STUDY, TREES, Finding, blend_by_count, span
+from helpers.summaries import on_other_sets
+from irbl_lib.experiments import learners, sizes
+from irbl_lib.experiments.compare import Lead, by_method, lead
 from irbl_lib.stats import half_width
 
-_STUDY = "../notebooks/13_when_labels_help.ipynb"
+_STUDY = f"../notebooks/{STUDY}.ipynb"
+_BLEND = "../notebooks/11_auto_biquality.ipynb"
 
 
 class _Advice(NamedTuple):
@@ -27,9 +29,11 @@ def guide(results: Path, *, strict: bool = True) -> pd.DataFrame:
     """
     stored = learners.read(results / "learners")
     advice = [
-        *_unknown_noise(stored),
+        *_by_counts(sizes.read(results / "sizes")),
+        _unknown_learner(stored),
         *_known_noise(stored),
-        *_special_cases(stored),
+        _rare_class(stored),
+        _probabilities(results),
         _wrong_labels(results),
         *_no_trusted_label(results),
     ]
@@ -49,38 +53,42 @@ def _gains(
     return pd.concat([learners.by_setting(stored[name], method, score) for name in names])
 
 
-def _unknown_noise(stored: dict[str, pd.DataFrame]) -> list[_Advice]:
-    others = {
-        name: runs.query("dataset not in @learners.DESIGN_SETS") for name, runs in stored.items()
-    }
-    overall = [lead(others[name], "auto", "trusted", over="dataset") for name in CONVERGED]
-    linear, forest = (by_method(others[name], ["dataset"]) for name in ("logistic", "forest"))
-    singles = pd.concat([linear["auto"], forest["auto"]], axis=1)
-    better, worse = (
-        forest["auto_list"] - each for each in (singles.max(axis=1), singles.min(axis=1))
-    )
-    ends = f"from {better.min():+z.1f} to {better.max():+z.1f}".replace("-", "−")
+def _by_counts(runs: pd.DataFrame) -> list[_Advice]:
+    few, many = blend_by_count(runs, 100), blend_by_count(runs, 1000)
     return [
         _Advice(
-            "Some labels are trusted, and you do not know the noise",
+            "Up to a few hundred labels are trusted, beside thousands of unknown quality",
             "[`AutoBiquality`](#blend-the-methods)",
             Finding(
-                "With a logistic regression, a forest or boosting, "
-                f"[it gains {span(_gains(others, CONVERGED, 'auto'))}]"
-                f"({_STUDY}#a-blend-of-methods), depending on the noise.",
-                all(each.ahead for each in overall),
+                f"With boosting and 100 trusted rows, [it gains {span(few)}]"
+                f"({_STUDY}#a-rule-in-counts), depending on the noise.",
+                few["20% wrong"].ahead and not any(each.behind for each in few),
             ),
         ),
         _Advice(
-            "Nor do you know which learner suits the table",
-            "[`AutoBiquality` with a list](#blend-the-learners-too)",
+            "A thousand are trusted",
+            "Your learner, on those rows alone",
             Finding(
-                "Given a logistic regression and a forest, it mostly ends near the better of the "
-                f"two: [{ends}]({_STUDY}#several-learners-at-once), depending on the data set.",
-                better.median() > -0.5 and worse.min() > 0,
+                f"With boosting, [the blend gains only {span(many)}]({_STUDY}#a-rule-in-counts).",
+                max(each.points for each in many) < 1,
             ),
         ),
     ]
+
+
+def _unknown_learner(stored: dict[str, pd.DataFrame]) -> _Advice:
+    means = {name: by_method(on_other_sets(stored)[name], ["dataset"]) for name in sizes.LEARNERS}
+    better = pd.concat([each["auto"] for each in means.values()], axis=1).max(axis=1)
+    listed = Lead.of(means["boosting"]["auto_list"] - better)
+    return _Advice(
+        "You do not know which learner suits the table",
+        "[`AutoBiquality` with a list](#blend-the-learners-too)",
+        Finding(
+            "Given a logistic regression, boosting and 100 trusted rows, it ends "
+            f"[{listed} from the better learner]({_STUDY}#a-blend-of-methods).",
+            not listed.behind,
+        ),
+    )
 
 
 def _known_noise(stored: dict[str, pd.DataFrame]) -> list[_Advice]:
@@ -90,7 +98,7 @@ def _known_noise(stored: dict[str, pd.DataFrame]) -> list[_Advice]:
             "You know that the labels are nearly all right",
             "[`Mixed`](#believe-every-label)",
             Finding(
-                "With a logistic regression, a forest or boosting, "
+                "With a logistic regression or trees, and 100 trusted rows, "
                 f"[it gains {span(mixed['5% wrong'])}]({_STUDY}#the-other-methods) if 5% are wrong "
                 "at random. It loses by one-sided errors, and heavily by coin tosses.",
                 all(each.ahead for each in mixed["5% wrong"])
@@ -102,44 +110,41 @@ def _known_noise(stored: dict[str, pd.DataFrame]) -> list[_Advice]:
             "You use trees, most labels are right, and you want a weight for each row",
             "[`IRBL`](#weight-the-rows)",
             Finding(
-                f"With a forest or boosting, [it gains {span(irbl['20% wrong'])}]"
-                f"({_STUDY}#irbl-learner-by-learner) if 20% are wrong at random. If they are coin "
-                "tosses, it loses.",
-                all(each.ahead for each in irbl["20% wrong"])
-                and all(each.behind for each in irbl["coin tosses"]),
+                "With a forest or boosting, and 100 trusted rows, "
+                f"[it gains {span(irbl['20% wrong'])}]({_STUDY}#irbl-learner-by-learner) if 20% "
+                "are wrong at random.",
+                all(each.ahead for each in irbl["20% wrong"]),
             ),
         ),
     ]
 
 
-def _special_cases(stored: dict[str, pd.DataFrame]) -> list[_Advice]:
-    balanced = _gains(stored, ("logistic",), "glc", "balanced_accuracy")
-    overall = lead(stored["logistic"], "glc", "trusted", "balanced_accuracy", over="dataset")
-    plain = lead(stored["logistic"], "glc", "trusted", over="dataset")
-    early, mixed = (_gains(stored, ("sgd",), method) for method in ("irbl", "mixed"))
-    return [
-        _Advice(
-            "A rare class matters, and your model is a well-trained linear one",
-            "[`GLC`](#correct-the-loss)",
-            Finding(
-                f"With a logistic regression, [it gains {span(balanced)}]"
-                f"({_STUDY}#balanced-accuracy) in balanced accuracy, depending on the noise. In "
-                "plain accuracy it has no clear gain overall.",
-                overall.ahead and not plain.ahead,
-            ),
+def _rare_class(stored: dict[str, pd.DataFrame]) -> _Advice:
+    balanced = lead(stored["logistic"], "glc", "trusted", "balanced_accuracy")
+    return _Advice(
+        "A rare class matters, your model is linear, and no rule made the labels",
+        "[`GLC`](#correct-the-loss)",
+        Finding(
+            f"With a logistic regression and 100 trusted rows, [it gains {balanced}]"
+            f"({_STUDY}#balanced-accuracy) in balanced accuracy, over all noises.",
+            balanced.ahead,
         ),
-        _Advice(
-            "Your learner stops before it has learned the trusted rows",
-            "Longer training; failing that, [`IRBL`](#weight-the-rows)",
-            Finding(
-                f"With the IRBL paper's learner, [it gains {span(early)}]"
-                f"({_STUDY}#irbl-learner-by-learner), depending on the noise. If a few labels are "
-                "wrong at random, plain mixing gains more.",
-                all(each.ahead for each in early)
-                and all(mixed[few].points > early[few].points for few in ("5% wrong", "20% wrong")),
-            ),
+    )
+
+
+def _probabilities(results: Path) -> _Advice:
+    found = pd.read_csv(results / "benchmark-estimators/probabilities.csv")
+    loss = found.query("learner == 'boosting'").groupby("method")["log_loss"].mean().drop("clean")
+    return _Advice(
+        "The probability matters, and not only the class",
+        "[`AutoBiquality`](#blend-the-methods)",
+        Finding(
+            "With boosting as the learner, 300 trusted rows and one-sided noise, "
+            f"[its log loss is {loss['auto']:.3f}]({_BLEND}#when-the-probability-matters), where "
+            f"mixing's is {loss['mixed']:.3f} and cleanlab's {loss['cleanlab']:.3f}.",
+            loss.idxmin() == "auto",
         ),
-    ]
+    )
 
 
 def _wrong_labels(results: Path) -> _Advice:

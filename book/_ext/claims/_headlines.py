@@ -1,17 +1,17 @@
-"""The main findings: each a plain sentence, and then at most two numbers."""
+"""The five main findings. Each names its learner, its noise and its counts of rows."""
 
 from pathlib import Path
 
 import pandas as pd
 
 from claims import _dependent
-from claims._findings import CONVERGED, TREES, Finding, artificial_risks, span
+from claims._findings import STUDY, TREES, Finding, artificial_risks, blend_by_count, span
+from helpers.summaries import training_rows
 from helpers.uci import misses_the_rates, open_cells
-from irbl_lib.experiments import learners, read_runs, table2
-from irbl_lib.experiments.compare import lead
+from irbl_lib import datasets
+from irbl_lib.experiments import learners, read_runs, sizes, table2
+from irbl_lib.experiments.compare import by_method
 from irbl_lib.experiments.published import denis
-
-_BY_LEARNER = "notebooks/13_when_labels_help.ipynb#irbl-learner-by-learner"
 
 
 def headlines(results: Path, *, strict: bool = True) -> list[str]:
@@ -19,13 +19,12 @@ def headlines(results: Path, *, strict: bool = True) -> list[str]:
 
     One that the results no longer support is an error; or, if not ``strict``, says so.
     """
-    stored = learners.read(results / "learners")
     findings = [
         _table(results),
-        *_irbl(stored),
-        _blend(stored),
-        _real_noise(results),
-        *_naive_bayes(results),
+        _irbl(results),
+        _counts(results),
+        _naive_bayes(results),
+        _dependent.headline(results),
     ]
     for finding in findings:
         if strict and not finding.holds:
@@ -33,101 +32,75 @@ def headlines(results: Path, *, strict: bool = True) -> list[str]:
     return [finding.flagged() for finding in findings]
 
 
+def _sets(rows: pd.Series) -> str:
+    return f"{len(rows)} sets of {rows.min():,.0f} to {rows.max():,.0f} training rows"
+
+
 def _table(results: Path) -> Finding:
-    ours = table2.summarise(read_runs(results / "table2"), table2.BEST)
+    runs = read_runs(results / "table2")
     authors = pd.read_csv(results / "table2/published_by_the_authors.csv")
-    gap = table2.gap_to_authors(ours, authors).abs().max(axis=None)
+    gap = table2.gap_to_authors(table2.summarise(runs, table2.BEST), authors).abs().max(axis=None)
     verdict = "reproduces" if gap <= 2 else "does not reproduce"
+    rows = 0.8 * datasets.catalogue()["rows"][runs["dataset"].unique()]
     return Finding(
-        f"**[The IRBL paper's table {verdict}](notebooks/05_table2.ipynb#like-for-like).** On the "
-        f"same data sets, our means are within {gap:.2f} points of the authors'. Like them, we let "
-        "the test set choose when to stop training, for this comparison alone.",
+        f"**[The IRBL paper's table {verdict}](notebooks/05_table2.ipynb#like-for-like).** With "
+        "its briefly trained linear learner, its two simulated noises and 2% to 25% of the rows "
+        f"trusted, our means are within {gap:.2f} points of the authors', on {_sets(rows)}. Like "
+        "them, we let the test set choose when to stop training, for this comparison alone.",
         holds=True,
     )
 
 
-def _irbl(stored: dict[str, pd.DataFrame]) -> list[Finding]:
+def _irbl(results: Path) -> Finding:
+    stored = learners.read(results / "learners")
     gains = {name: learners.by_setting(runs, "irbl") for name, runs in stored.items()}
     trees = pd.concat([gains[name] for name in TREES])
-    balanced = lead(stored["sgd"], "irbl", "trusted", "balanced_accuracy", over="dataset")
-    return [
-        Finding(
-            f"**[With the paper's learner, IRBL gains a great deal]({_BY_LEARNER}).** That learner "
-            "stops too early to learn from a few rows. Depending on the noise, the gain is "
-            f"{span(gains['sgd'])} points, [most of it on the commoner class]"
-            "(notebooks/13_when_labels_help.ipynb#balanced-accuracy).",
-            all(each.ahead for each in gains["sgd"])
-            and balanced.points < min(each.points for each in gains["sgd"]) / 2,
-        ),
-        Finding(
-            f"**[With a tuned logistic regression, IRBL gains nothing clear]({_BY_LEARNER}).** It "
-            "mostly copies what the trusted rows teach. Depending on the noise, the gain is "
-            f"{span(gains['logistic'])} points.",
-            not any(each.ahead for each in gains["logistic"]),
-        ),
-        Finding(
-            f"**[With trees, IRBL gains from good labels and loses by random ones]({_BY_LEARNER})"
-            ".** Trees keep learning from more rows, and they learn the errors too. With a random "
-            f"forest or boosting, the gain is {span(trees)} points.",
-            all(each.ahead for each in trees["5% wrong"])
-            and all(each.behind for each in trees["coin tosses"]),
-        ),
-    ]
-
-
-def _blend(stored: dict[str, pd.DataFrame]) -> Finding:
-    others = [stored[name].query("dataset not in @learners.DESIGN_SETS") for name in CONVERGED]
-    gains = pd.concat([learners.by_setting(runs, "auto") for runs in others])
+    means = by_method(read_runs(results / "real-noise/logistic").query("p == 0.1"), ["dataset"])
+    real = means["irbl"] - means["trusted"]
     return Finding(
-        "**[Our blend of methods gains with the logistic regression and with trees]"
-        "(notebooks/13_when_labels_help.ipynb#a-blend-of-methods).** `AutoBiquality` lets the trusted "
-        "rows decide how far to believe the others. On the half of the data sets that had the "
-        f"least part in its design, and depending on the noise, the gain is {span(gains)} points.",
-        all(lead(runs, "auto", "trusted", over="dataset").ahead for runs in others)
-        and not any(each.behind for each in gains),
+        f"**[IRBL gains far less with a well-trained learner](notebooks/{STUDY}.ipynb"
+        "#irbl-learner-by-learner).** With 100 trusted rows, on "
+        f"{_sets(training_rows(stored['sgd']))}, and depending on the simulated noise, it gains "
+        f"{span(gains['sgd'])} points with the paper's learner, {span(gains['logistic'])} with a "
+        f"tuned logistic regression, and {span(trees)} with a forest or boosting. "
+        "[Real wrong labels](notebooks/16_real_noise.ipynb#the-biquality-methods) can help or "
+        "harm: with that regression and 10% trusted, on six sets of a few hundred to a few "
+        f"thousand rows, it gains up to {real.max():.1f} points and loses up to {-real.min():.1f}.",
+        all(each.ahead for each in gains["sgd"])
+        and max(each.points for each in [*trees, *gains["logistic"]])
+        < min(each.points for each in gains["sgd"]),
     )
 
 
-def _real_noise(results: Path) -> Finding:
-    gains = [
-        lead(runs, "irbl", "trusted", over="dataset")
-        for name in ("logistic", "forest")
-        for _, runs in read_runs(results / "real-noise" / name).groupby("p")
-    ]
+def _counts(results: Path) -> Finding:
+    runs = sizes.read(results / "sizes")
+    few, many = blend_by_count(runs, 100), blend_by_count(runs, 1000)
     return Finding(
-        "**[With real wrong labels, our few data sets establish no gain for IRBL]"
-        "(notebooks/16_real_noise.ipynb#the-biquality-methods).** With a tuned logistic regression "
-        f"or a forest, and depending on the trusted share, its mean gain is {span(gains)} points.",
-        not any(each.ahead for each in gains),
+        f"**[The fewer rows are trusted, the more the others add](notebooks/{STUDY}.ipynb"
+        f"#a-rule-in-counts).** With boosting, on {_sets(training_rows(runs))} of which 100 are "
+        f"trusted, our blend of methods, `AutoBiquality`, gains {few['20% wrong']} points if 20% "
+        f"of the other labels are wrong at random, {few['one-sided']} if errors favour one class, "
+        f"{few['coin tosses']} from coin tosses, and {few['a rule']} from a crude rule's labels. "
+        f"With 1,000 trusted rows, it gains {span(many)}.",
+        few["20% wrong"].ahead
+        and few["one-sided"].ahead
+        and max(each.points for each in many) < few["one-sided"].points,
     )
 
 
-def _naive_bayes(results: Path) -> list[Finding]:
+def _naive_bayes(results: Path) -> Finding:
     nb, em = artificial_risks(results)
     uci = pd.read_csv(results / "naive-bayes/uci.csv", index_col=["dataset", "labels", "method"])
     misses = misses_the_rates(uci)
-    return [
-        Finding(
-            "**[Noise rates can be found with no trusted label]"
-            "(notebooks/08_artificial_data.ipynb#many-targets), if attributes are independent "
-            "within each class.** On artificial problems of that kind, our correction cuts naive "
-            f"Bayes's mean error from {nb.risk:.1%} to {em.risk:.1%}. It can fail outright if a "
-            "class is rare.",
-            em.risk <= nb.risk / 2,
-        ),
-        Finding(
-            "**[On real tables, the paper's rates often go wrong]"
-            "(notebooks/09_uci_tables.ipynb#estimated-rates).** The method takes dependence "
-            "between attributes for noise. It misses a true rate by over a tenth on "
-            f"{misses.sum()} of {len(misses)} data sets.",
-            misses.mean() >= 1 / 3,
-        ),
-        _dependent.headline(results),
-        Finding(
-            "**[Some published naive Bayes accuracies do not reproduce]"
-            "(notebooks/09_uci_tables.ipynb#the-cells-that-stay-open).** The authors' slides print "
-            "no formulas, so we derived our own. We cannot match "
-            f"{len(open_cells(results))} of their {len(denis.results())} accuracies.",
-            holds=True,
-        ),
-    ]
+    return Finding(
+        "**[Naive Bayes finds the noise with no trusted label]"
+        "(notebooks/08_artificial_data.ipynb#many-targets), if columns are independent within each "
+        "class.** With a fifth of one class and half of the other mislabelled, on artificial "
+        f"problems of {nb.rows:,.0f} rows, our formulas cut its error from {nb.risk:.1%} to "
+        f"{em.risk:.1%}. On the authors' real tables, each of under a thousand rows, "
+        "[a rate is off by over a tenth](notebooks/09_uci_tables.ipynb#estimated-rates) on "
+        f"{misses.sum()} of {len(misses)}; and "
+        "[we cannot match](notebooks/09_uci_tables.ipynb#the-cells-that-stay-open) "
+        f"{len(open_cells(results))} of their {len(denis.results())} accuracies.",
+        em.risk <= nb.risk / 2 and misses.mean() >= 1 / 3,
+    )

@@ -9,17 +9,18 @@ from sklearn.tree import DecisionTreeClassifier
 from claims import _irbl_results
 from claims._claim import (
     NO_EXPERIMENT,
-    NOT_TESTED,
+    NOT_SHOWN,
     PROVED,
     Answer,
     Claim,
-    holds,
+    in_cases,
     reproduces,
+    unless,
 )
-from claims._findings import span
+from claims._contests import weakest, where
 from irbl_lib import IRBL
 from irbl_lib.experiments import learners, read_runs
-from irbl_lib.experiments.compare import by_method, lead
+from irbl_lib.experiments.compare import lead
 from irbl_lib.experiments.published import nodet
 from irbl_lib.noise import nnar_rate
 
@@ -33,8 +34,8 @@ DEVIATIONS = [
     "If no class has five trusted rows, calibration uses as many folds as the largest class has "
     "rows. A fold whose training rows hold one class gets a constant model.",
     "We report the last epoch beside the authors' best one, and alone outside the reproduction.",
-    "The chapters beyond the paper change the learner, take fewer values of p and q, and stop "
-    "GLC's refits early for boosting and for untuned models of text. The study across learners has "
+    "The chapters beyond the paper change the learner, and run the library's default IRBL, which "
+    "does not calibrate if a class has under five trusted rows. The study across learners has "
     f"one seed, at most {learners.MOST_TRAINING_ROWS:,} training rows and {learners.MOST_COLUMNS} "
     "columns a set, and draws NNAR from one logistic regression, whatever the learner.",
 ]
@@ -45,12 +46,22 @@ def claims(results: Path) -> list[Claim]:
     stored = learners.read(results / "learners")
     return [
         _drift(results / "why-irbl"),
-        _missing_labels(stored),
+        Claim(
+            "The approach covers missing labels.",
+            "section 1",
+            Answer(NO_EXPERIMENT),
+            Answer(
+                NOT_SHOWN,
+                "The paper gives no recipe, and a coin toss for each label is only our reading.",
+                chapter="14_why_irbl",
+                section="missing-labels",
+            ),
+        ),
         Claim(
             "The approach covers several such weaknesses at once.",
             "section 1",
             Answer(NO_EXPERIMENT),
-            Answer(NOT_TESTED, "We tried each weakness alone."),
+            Answer(NOT_SHOWN, "We tried each weakness alone."),
         ),
         Claim(
             "The risk splits over the two sets, and a mapping of the untrusted losses can stand in "
@@ -77,43 +88,17 @@ def _drift(folder: Path) -> Claim:
         for name in ("sgd", "logistic")
     ]
     strong = [lead(runs.query("q == q.min()"), "irbl", "mixed", over="dataset") for runs in drift]
-    overall = [lead(runs, "irbl", "trusted", over="dataset") for runs in drift]
     return Claim(
         "The approach covers concept drift, where the untrusted labels follow an older rule.",
         "section 1",
         Answer(NO_EXPERIMENT),
         Answer(
-            holds(all(each.ahead for each in strong) and not any(each.behind for each in overall)),
+            in_cases(dict(zip(("sgd", "logistic"), strong, strict=True))),
             f"IRBL withstands our strongest drift: it leads mixing by {strong[0]} points with the "
-            f"paper's learner, and by {strong[1]} with a logistic regression. We did not "
-            "try trees.",
-            "With both learners, IRBL must clearly lead mixing under the strongest drift, and not "
-            "clearly trail trusted-only over all drifts.",
+            f"paper's learner, and by {strong[1]} with a logistic regression.",
+            "A case is one of these learners, and the lead is over mixing.",
             "14_why_irbl",
             "concept-drift",
-        ),
-    )
-
-
-def _missing_labels(stored: dict[str, pd.DataFrame]) -> Claim:
-    tossed = {
-        name: learners.by_setting(runs, "irbl")["coin tosses"] for name, runs in stored.items()
-    }
-    paper = tossed.pop("sgd")
-    every = [paper, *tossed.values()]
-    return Claim(
-        "The approach covers missing labels.",
-        "section 1",
-        Answer(NO_EXPERIMENT),
-        Answer(
-            holds(not any(each.behind for each in every)),
-            "The paper gives an unlabelled row no weight, so we label each by a coin toss. IRBL "
-            f"then gains {paper} points over trusted-only with the paper's learner, but "
-            f"{span(tossed.values())} with the other three.",
-            "With every untrusted label missing, IRBL may clearly trail trusted-only with no "
-            "learner.",
-            "14_why_irbl",
-            "missing-labels",
         ),
     )
 
@@ -135,39 +120,42 @@ def _reweighting() -> Claim:
         "section 3",
         Answer(
             reproduces(exact < 1e-12),
-            "It does if every label can occur among the untrusted rows, as in the paper's noise.",
+            "It does under the paper's noise.",
             "On rows that can be counted by hand, the library's weights must give that risk.",
             "02_reweighting",
             "proof-that-reweighting-reaches-the-goal",
         ),
         Answer(
-            holds(without_support < 1e-12),
-            f"In an example where a label never occurs, the risk is off by {without_support:.2f}.",
-            "They must do so too if a label never occurs.",
+            unless(without_support > 1e-12, exact < 1e-12),
+            "Every label must be able to occur among the untrusted rows. In an example where one "
+            f"cannot, the risk is off by {without_support:.2f}.",
+            "It needs that condition if they miss the risk without it.",
             "02_reweighting",
             "when-it-fails",
         ),
+        is_central=True,
     )
 
 
 def _quality() -> Claim:
     proba = np.linspace(0, 1, 1001)
     wrong = np.array([nnar_rate(proba, q).mean() / 2 for q in np.linspace(0, 1, 11)])
+    is_falling = bool((np.diff(wrong) < 0).all())
     place = "01_biquality", "the-same-q-is-not-the-same-noise"
     return Claim(
         "The quality q measures how good the untrusted labels are.",
         "sections 1 and 4.1",
         Answer(
-            reproduces(bool((np.diff(wrong) < 0).all())),
+            reproduces(is_falling),
             "Within each noise model, fewer labels are wrong as q rises.",
             "NNAR's share of wrong labels must fall at each step of q, as NCAR's does by design.",
             *place,
         ),
         Answer(
-            holds(wrong[-1] == 0),
-            "It does not compare one noise model with another. At q = 1, NCAR changes no label, "
+            unless(wrong[-1] > 0, is_falling),
+            "It does so within one noise model only. At q = 1, NCAR changes no label, "
             f"and NNAR {wrong[-1]:.0%} if the clean model's probabilities are spread evenly.",
-            "At q = 1 the two must agree.",
+            "It needs that condition if the two differ at q = 1.",
             *place,
         ),
     )
@@ -192,17 +180,19 @@ def _table1(ours: pd.DataFrame) -> Claim:
 
 
 def _many_classes(runs: pd.DataFrame) -> Claim:
-    means = by_method(runs, ["dataset"])
-    mixed, trusted = ((means["irbl"] > means[rival]).sum() for rival in ("mixed", "trusted"))
+    rivals = ("mixed", "trusted")
+    leads = {
+        f"{noise} noise": weakest(lead(part, "irbl", rival) for rival in rivals)
+        for noise, part in runs.groupby("noise")
+    }
     return Claim(
         "IRBL can handle more than two classes.",
         "sections 4.2 and 6",
         Answer(NO_EXPERIMENT),
         Answer(
-            holds(mixed == len(means)),
-            f"With a logistic regression, it beats mixing on {mixed} of {len(means)} sets, though "
-            f"trusted-only on just {trusted}. The sets are too few for an interval.",
-            "IRBL must beat mixing on every set.",
+            in_cases(leads),
+            f"It runs, but to be of use it must beat both mixing and trusted-only. {where(leads)}",
+            "A case is a noise, with a logistic regression.",
             "15_many_classes",
             "the-result",
         ),

@@ -5,9 +5,10 @@ from pathlib import Path
 
 import pandas as pd
 
-from claims._claim import NOT_TESTED, Answer, Claim, holds, reproduces
-from claims._findings import CONVERGED, span
-from helpers.summaries import first_ranked, spread_over_ncar
+from claims._claim import NOT_SHOWN, Answer, Claim, holds, in_cases, reproduces
+from claims._contests import PLAIN, Stored, beats_trusted, best_of_all, weakest, where
+from claims._findings import CONVERGED, STUDY, span
+from helpers.summaries import steadier
 from irbl_lib.experiments import compare, learners, nemenyi, read_runs, table2
 from irbl_lib.experiments.compare import by_method
 from irbl_lib.experiments.published import nodet
@@ -15,8 +16,6 @@ from irbl_lib.experiments.table2 import BEST
 from irbl_lib.plots import label
 from irbl_lib.stats import wilcoxon_holm
 
-Stored = dict[str, pd.DataFrame]  # the study across learners
-_BY_LEARNER = "13_when_labels_help", "irbl-learner-by-learner"
 _STATE_OF_THE_ART = ["rll", "glc"]
 
 lead = partial(compare.lead, over="dataset")
@@ -24,15 +23,15 @@ lead = partial(compare.lead, over="dataset")
 
 def claims(results: Path, stored: Stored) -> list[Claim]:
     on_ad = read_runs(results / "figure1").query("dataset == 'ad'")
-    figure1a, spread = by_method(on_ad, ["q"], BEST), spread_over_ncar(stored)[list(CONVERGED)]
+    figure1a = by_method(on_ad, ["q"], BEST)
     runs = read_runs(results / "table2")
     ours = table2.summarise(runs, BEST)
     return [
         _weights(pd.read_csv(results / "figure1/weights.csv").query("dataset == 'ad'")),
-        _stable(figure1a, spread),
+        _stable(figure1a, stored),
         _beats_trusted(figure1a, stored),
         _table2(ours, pd.read_csv(results / "table2/published_by_the_authors.csv")),
-        _steadiest(ours, spread),
+        _steadiest(ours, stored),
         _always_best(runs, pd.read_csv(results / "table2/published_by_quality.csv"), stored),
         _ranks_first(ours, stored),
         _significant(ours, table2.summarise(runs)),
@@ -41,9 +40,42 @@ def claims(results: Path, stored: Stored) -> list[Claim]:
     ]
 
 
-def _learners(names: list[str]) -> str:
-    *others, last = [learners.TITLES[name] for name in names] or ["no other learner"]
-    return f"{', '.join(others)} and {last}" if others else last
+def _steadier_than(stored: Stored, rivals: list[str]) -> Answer:
+    leads = {
+        learners.TITLES[name]: weakest(steadier(stored[name], rival) for rival in rivals)
+        for name in CONVERGED
+    }
+    return Answer(
+        in_cases(leads),
+        f"Under NCAR, its margin in steadiness is {span(leads.values())} points. {where(leads)}",
+        f"A case is another learner. IRBL must vary less than {' and '.join(map(label, rivals))}.",
+        STUDY,
+        "the-other-methods",
+    )
+
+
+def _ahead_of_the_papers_rivals(stored: Stored, by: str) -> Answer:
+    """Under the paper's noises. A case is a learner and a value of the column ``by``."""
+    leads = [
+        weakest(lead(part, "irbl", rival) for rival in PLAIN if rival != "irbl")
+        for name in CONVERGED
+        for _, part in stored[name].query("noise in ['ncar', 'nnar']").groupby(by)
+    ]
+    ahead, behind = sum(each.ahead for each in leads), sum(each.behind for each in leads)
+    return Answer(
+        in_cases({str(case): each for case, each in enumerate(leads)}),
+        f"With other learners, it is clearly the best in {_share(ahead, leads)} of the cases, and "
+        f"clearly beaten in {_share(behind, leads)}.",
+        f"A case is another learner and a {by}. The rivals are trusted-only, mixing and GLC.",
+        STUDY,
+        "the-other-methods",
+    )
+
+
+def _share(count: int, cases: list[compare.Lead]) -> str:
+    if count in (0, len(cases)):
+        return "all" if count else "none"
+    return "most" if count > len(cases) / 2 else "some"
 
 
 def _weights(boxes: pd.DataFrame) -> Claim:
@@ -63,13 +95,11 @@ def _weights(boxes: pd.DataFrame) -> Claim:
             "04_figure1",
             "the-weights",
         ),
-        Answer(NOT_TESTED),
     )
 
 
-def _stable(accuracy: pd.DataFrame, spread: pd.DataFrame) -> Claim:
+def _stable(accuracy: pd.DataFrame, stored: Stored) -> Claim:
     fall = accuracy.max() - accuracy.min()
-    irbl, mixed = spread.loc["irbl"], spread.loc["mixed"]
     return Claim(
         "As the quality falls, IRBL stays stable while mixed and untrusted-only degrade.",
         "section 5, Figure 1a",
@@ -80,40 +110,24 @@ def _stable(accuracy: pd.DataFrame, spread: pd.DataFrame) -> Claim:
             "04_figure1",
             "the-error",
         ),
-        Answer(
-            holds(bool((irbl < mixed / 3).all())),
-            f"With three other learners under NCAR, IRBL's deviation is from {irbl.min():.1f} to "
-            f"{irbl.max():.1f} points, and mixed's from {mixed.min():.1f} to {mixed.max():.1f}.",
-            "With each other learner, its deviation must be under a third of mixed's.",
-            *_BY_LEARNER,
-        ),
+        _steadier_than(stored, ["mixed"]),
     )
 
 
 def _beats_trusted(accuracy: pd.DataFrame, stored: Stored) -> Claim:
     wins = accuracy["irbl"] > accuracy["trusted"]
-    like_it = "dataset == 'ad' and noise == 'ncar' and p == 0.25"
-    on_ad = pd.concat([by_method(stored[name].query(like_it), ["q"]) for name in CONVERGED])
-    again = on_ad["irbl"] > on_ad["trusted"]
     return Claim(
-        "On `ad`, IRBL always beats trusted-only.",
+        "IRBL always beats the trusted rows alone.",
         "section 5",
         Answer(
             reproduces(bool(wins.all())),
-            f"It does at {wins.sum()} of {len(wins)} qualities.",
+            f"On the set `ad`, it does at {wins.sum()} of {len(wins)} qualities.",
             "IRBL's mean must be the higher at every q.",
             "04_figure1",
             "the-error",
         ),
-        Answer(
-            holds(bool(again.all()), is_refuted=again.mean() <= 0.5),
-            f"With three other learners it does in {again.sum()} of {len(again)} cases, on a "
-            "sample of the set and with one seed.",
-            "So it must with each other learner. One seed refutes that only if IRBL loses at least "
-            "half the cases.",
-            "04_figure1",
-            "the-error",
-        ),
+        beats_trusted(stored, "irbl", "irbl-learner-by-learner"),
+        is_central=True,
     )
 
 
@@ -132,31 +146,26 @@ def _table2(ours: pd.DataFrame, authors: pd.DataFrame) -> Claim:
             "05_table2",
             "like-for-like",
         ),
+        is_central=True,
     )
 
 
-def _steadiest(ours: pd.DataFrame, spread: pd.DataFrame) -> Claim:
+def _steadiest(ours: pd.DataFrame, stored: Stored) -> Claim:
     deviation = table2.table(ours)["deviation"][nodet.METHODS].mean()
     second = str(deviation.drop("irbl").idxmin())
-    steadier = lead(ours.assign(share=ours["deviation"] / 100), second, "irbl", "share")
-    unsteady = [name for name in spread if spread[name]["glc"] < spread[name]["irbl"]]
+    margin = lead(ours.assign(share=ours["deviation"] / 100), second, "irbl", "share")
     return Claim(
         "IRBL's accuracy varies less than its competitors'.",
         "section 5",
         Answer(
-            reproduces(steadier.ahead),
+            reproduces(margin.ahead),
             f"Its deviation over q is {deviation['irbl']:.1f} points. The next steadiest method "
-            f"differs from that by {steadier}.",
+            f"differs from that by {margin}.",
             "IRBL's mean deviation must clearly be the lowest.",
             "05_table2",
             "quality-by-quality",
         ),
-        Answer(
-            holds(not unsteady),
-            f"Under NCAR, GLC varies less with {_learners(unsteady)}.",
-            "With no other learner may GLC's be lower.",
-            *_BY_LEARNER,
-        ),
+        _steadier_than(stored, ["mixed", "glc"]),
     )
 
 
@@ -166,9 +175,6 @@ def _always_best(runs: pd.DataFrame, authors: pd.DataFrame, stored: Stored) -> C
         for each in (runs, authors)
     )
     mixing = lead(runs.query("noise == 'ncar' and q == 0.9"), "mixed", "irbl", BEST)
-    elsewhere = [
-        lead(stored[name].query("setting == '5% wrong'"), "mixed", "irbl") for name in CONVERGED
-    ]
     return Claim(
         "IRBL is the best for every noise model and level of noise.",
         "section 5",
@@ -181,21 +187,13 @@ def _always_best(runs: pd.DataFrame, authors: pd.DataFrame, stored: Stored) -> C
             "05_table2",
             "quality-by-quality",
         ),
-        Answer(
-            holds(not any(each.ahead for each in elsewhere)),
-            f"With three other learners and 5% of the labels wrong, mixing's lead over IRBL is "
-            f"{span(elsewhere)} points.",
-            "Nor may it with another learner.",
-            "13_when_labels_help",
-            "the-other-methods",
-        ),
+        _ahead_of_the_papers_rivals(stored, "setting"),
     )
 
 
 def _ranks_first(ours: pd.DataFrame, stored: Stored) -> Claim:
     ranked = nemenyi.rank(ours)
     ncar, nnar = ranked["ncar"].mean_ranks, ranked["nnar"].mean_ranks
-    beaten = [name for name in CONVERGED if set(first_ranked(stored[name])) != {"irbl"}]
     return Claim(
         "IRBL ranks first under both noise models.",
         "section 5, Figure 2",
@@ -206,13 +204,7 @@ def _ranks_first(ours: pd.DataFrame, stored: Stored) -> Claim:
             "06_nemenyi",
             "our-ranks",
         ),
-        Answer(
-            holds(not beaten),
-            f"Another of the paper's methods ranks above it with {_learners(beaten)}.",
-            "So it must with each other learner.",
-            "13_when_labels_help",
-            "the-ranks-again",
-        ),
+        _ahead_of_the_papers_rivals(stored, "noise"),
     )
 
 
@@ -251,27 +243,19 @@ def _significant(ours: pd.DataFrame, last_epoch: pd.DataFrame) -> Claim:
 
 def _method_to_choose(runs: pd.DataFrame, stored: Stored) -> Claim:
     own = [lead(runs, "irbl", rival, BEST) for rival in nodet.METHODS if rival != "irbl"]
-    over_trusted, over_glc = (
-        [lead(stored[name], "irbl", rival) for name in CONVERGED] for rival in ("trusted", "glc")
-    )
-    every = [*over_trusted, *over_glc]
     return Claim(
         "IRBL is the method to choose for biquality data.",
         "section 5",
         Answer(
-            reproduces(all(each.points > 0 for each in own)),
-            f"It has the best mean accuracy, with leads {span(own)} points over its four rivals.",
-            "IRBL must have the best mean over all of Table 2.",
+            reproduces(weakest(own).ahead, in_part=all(each.points > 0 for each in own)),
+            f"Its leads over its four rivals are {span(own)} points, and the least sure of them is "
+            f"{weakest(own)}.",
+            "IRBL must clearly lead each rival in Table 2; in part if it has the best mean.",
             "05_table2",
             "is-the-lead-real",
         ),
-        Answer(
-            holds(all(each.ahead for each in every), any(each.behind for each in every)),
-            f"With three other learners, over all our noises, it gains {span(over_trusted)} points "
-            f"over trusted-only, and {span(over_glc)} over GLC.",
-            "With each other learner it must clearly lead both; it fails if it clearly trails one.",
-            *_BY_LEARNER,
-        ),
+        best_of_all(stored, "irbl"),
+        is_central=True,
     )
 
 
@@ -288,9 +272,10 @@ def _no_tuning(ablation: pd.DataFrame) -> Claim:
             *place,
         ),
         Answer(
-            holds(not cap.ahead),
-            f"A cap of 1 on the weights then changes its accuracy by {cap} points.",
-            "A cap on its weights must not clearly improve it.",
+            NOT_SHOWN,
+            "The authors mean that it has no setting to tune, and we did not tune its rivals to "
+            f"compare. A cap of 1 on the weights, which is our addition, gains {cap} points.",
+            "",
             *place,
         ),
     )

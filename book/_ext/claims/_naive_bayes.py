@@ -19,6 +19,7 @@ from claims._claim import (
     Claim,
     holds,
     reproduces,
+    unless,
 )
 from irbl_lib.experiments.naive_bayes import Target
 from irbl_lib.experiments.published import denis
@@ -134,12 +135,13 @@ def _identifiable(
             section,
         ),
         Answer(
-            holds(not has_rival),
-            "One such attribute is not enough, and the slides do not exclude that case.",
-            "With one attribute, a model with no noise must not fit the noisy data exactly.",
+            unless(has_rival, recovered == len(targets)),
+            "It takes two such attributes: one is not enough, and the slides do not say so.",
+            "It needs that condition if, with one attribute, a model with no noise fits as well.",
             _THEORY,
             "two-worlds-one-table",
         ),
+        is_central=where == "conclusions",
     )
 
 

@@ -4,11 +4,11 @@ from pathlib import Path
 
 import pandas as pd
 
-from claims._claim import NOT_TESTABLE, Answer, Claim, holds, reproduces
+from claims._claim import NOT_SHOWN, NOT_TESTABLE, Answer, Claim, holds, in_cases, reproduces
 from helpers.uci import name_cells, open_cells, rates_apart
+from irbl_lib.experiments.compare import Lead
 from irbl_lib.experiments.naive_bayes import TITLES
 from irbl_lib.experiments.published import denis
-from irbl_lib.stats import half_width
 
 _CCCN, _EM = "NB-CCCN", "NB-CCCN-EM"
 _WHERE, _CHAPTER = "UCI tables", "09_uci_tables"
@@ -26,8 +26,18 @@ def claims(results: Path) -> list[Claim]:
         _accuracies(table, still_open, ["MC", "NB"]),
         _accuracies(table, still_open, [_EM]),
         _their_accuracies(still_open),
-        _beats_nb(accuracy, "noisy", "Under noise, NB-CCCN beats NB on all four UCI sets."),
-        _beats_nb(accuracy, "clean", "On clean labels, NB-CCCN beats NB on three of the four."),
+        _beats_nb(accuracy.loc["noisy"]),
+        Claim(
+            "On clean labels, NB-CCCN beats NB on three of the four.",
+            _WHERE,
+            Answer(NOT_TESTABLE),
+            Answer(
+                NOT_SHOWN,
+                "Our formulas lose there. With no noise to correct, that says little of theirs.",
+                chapter=_CHAPTER,
+                section="does-the-correction-help",
+            ),
+        ),
         _em_trade(table),
         _their_rates(table),
         _em_rates(table),
@@ -86,24 +96,22 @@ def _their_accuracies(still_open: pd.DataFrame) -> Claim:
     )
 
 
-def _beats_nb(accuracy: pd.DataFrame, labels: str, statement: str) -> Claim:
-    theirs = denis.results()["accuracy"].xs(labels, level="labels").unstack(sort=False)
-    names = theirs.index[theirs[_CCCN] > theirs["NB"]]
-    ours = accuracy.loc[labels]
-    gains = (ours[_CCCN] - ours["NB"]).groupby("dataset").agg(["mean", half_width]).loc[names]
-    listed = ", ".join(f"{mean:+.3f} on {TITLES[name]}" for name, mean in gains["mean"].items())
+def _beats_nb(accuracy: pd.DataFrame) -> Claim:
+    gains = accuracy[_CCCN] - accuracy["NB"]
+    leads = {TITLES[name]: Lead.of(gains[name]) for name in denis.results().index.unique("dataset")}
+    listed = ", ".join(f"{each.points:+.3f} on {name}" for name, each in leads.items())
     return Claim(
-        statement,
+        "Under noise, NB-CCCN beats NB on all four UCI sets.",
         _WHERE,
         Answer(NOT_TESTABLE),
         Answer(
-            holds(gains.eval("mean > half_width").all(), gains.eval("mean < -half_width").any()),
+            in_cases(leads),
             f"With our formulas, accuracy changes by {listed.replace('-0', '−0')}.",
-            "On each of those sets, the 95% interval over repetitions must be above zero; it fails "
-            "if one is below.",
+            "A case is one of those sets, and its interval runs over repetitions.",
             _CHAPTER,
             "does-the-correction-help",
         ),
+        is_central=True,
     )
 
 

@@ -29,7 +29,6 @@ from irbl_lib.experiments.learners._results import (
     SETTINGS,
     TITLES,
     by_setting,
-    headline_figure,
     read,
 )
 from irbl_lib.experiments.learners._rivals import _IRBL2, _KPDR, _Distilled, _SelfTraining
@@ -43,7 +42,6 @@ __all__ = [
     "TITLES",
     "TRUSTED",
     "by_setting",
-    "headline_figure",
     "read",
     "reproduce",
 ]

@@ -1,13 +1,9 @@
 """The stored runs of the study, by the names that a reader sees."""
 
-from collections.abc import Mapping
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
-from matplotlib.figure import Figure
 
-from irbl_lib import plots
 from irbl_lib.experiments.compare import lead
 from irbl_lib.experiments.grid._runs import read_runs
 
@@ -45,26 +41,6 @@ def read_named(folder: Path) -> pd.DataFrame:
 
 def by_setting(runs: pd.DataFrame, method: str, score: str = "accuracy") -> pd.Series:
     """Under each noise, the method's ``Lead`` over trusted-only, with an interval over sets."""
-    leads = {
-        setting: lead(runs[runs["setting"] == setting], method, "trusted", score, over="dataset")
-        for setting in SETTINGS.values()
-    }
-    return pd.Series(leads)
-
-
-def headline_figure(stored: Mapping[str, pd.DataFrame]) -> Figure:
-    """What IRBL and AutoBiquality gain over trusted-only: a row a learner, and a dot a noise."""
-    figure, ax = plots.new_figure(size=(3.7, 2.9))
-    for method, shift in ("irbl", -0.17), ("auto", 0.17):
-        for row, runs in enumerate(stored.values()):
-            points = [each.points for each in by_setting(runs, method)]
-            style = plots.line_style(method) | {"markersize": 6, "alpha": 0.7, "linewidth": 1}
-            (line,) = ax.plot(points, np.full(len(points), row + shift), **style)
-            line.set_label(plots.label(method) if row == 0 else "")
-    ax.axvline(0, color="black", linewidth=0.8)
-    names = ["\n".join(TITLES[name].rsplit(" ", 1)) for name in stored]
-    ax.set_yticks(range(len(names)), names)
-    ax.set(ylim=(len(names) - 0.5, -0.5), xlabel="points over the trusted rows alone")
-    ax.set_title("What wrong labels add", fontsize=10, fontweight="bold")
-    ax.legend(frameon=False, loc="center right", fontsize=9, handlelength=1.2)
-    return figure
+    parts = {setting: runs[runs["setting"] == setting] for setting in SETTINGS.values()}
+    met = {setting: part for setting, part in parts.items() if len(part)}
+    return pd.Series({name: lead(part, method, "trusted", score) for name, part in met.items()})
