@@ -19,7 +19,7 @@
 # %% tags=["parameters"]
 DATASET = "ad"  # or "breast", "diabetes", "german", "musk" or "spam"
 P = 0.25  # the trusted share, from 0.05 to 0.5
-SEEDS = 2  # from 1 to 5; each draws a new split, new noise and new starting weights
+SEEDS = 3  # from 1 to 5; each draws a new split, new noise and new starting weights
 
 # %% tags=["hide-input"]
 import pandas as pd

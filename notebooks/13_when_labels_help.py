@@ -147,6 +147,15 @@ show_moving(
 
 # %% [markdown]
 # ## A rule in counts
+#
+# With boosting:
+#
+# - **With up to 300 trusted rows and thousands of others, use `AutoBiquality`.** With only 500 others, expect under half of the gain.
+# - **With 1,000 trusted rows, the others add under a point.** Train on the trusted rows.
+# - **If you know that the errors are few and random, plain mixing does about as well**, and better than IRBL. Under other noise it can be ruinous.
+# - **If a rule made the labels, no method clearly gains.** Check more rows.
+#
+# A logistic regression has less to gain: a few hundred rows nearly settle its coefficients, while trees keep learning.
 
 
 # %% tags=["hide-input"]
@@ -203,15 +212,6 @@ expect(
 )
 
 # %% [markdown]
-# With boosting:
-#
-# - **With up to 300 trusted rows and thousands of others, use `AutoBiquality`.** With only 500 others, expect under half of the gain.
-# - **With 1,000 trusted rows, the others add under a point.** Train on the trusted rows.
-# - **If you know that the errors are few and random, plain mixing does about as well**, and better than IRBL. Under other noise it can be ruinous.
-# - **If a rule made the labels, no method clearly gains.** Check more rows.
-#
-# A logistic regression has less to gain: a few hundred rows nearly settle its coefficients, while trees keep learning.
-#
 # ## IRBL, learner by learner
 #
 # From here on, we take all the sets and 100 trusted rows. The forest, being slow, meets only random errors.

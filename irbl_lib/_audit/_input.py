@@ -10,11 +10,7 @@ import numpy as np
 import pandas as pd
 from pandas.api.types import infer_dtype
 
-from irbl_lib._utils.labels import (
-    Labels,
-    check_order,
-    encode_labels,
-)
+from irbl_lib._utils.labels import Labels, check_order, encode_labels
 from irbl_lib._utils.rows import n_rows
 from irbl_lib._utils.text import listing
 from irbl_lib._utils.typing import Array
@@ -127,7 +123,7 @@ def check_one_label_a_row(labels: Array, declared: Iterable[str] = ()) -> None:
         text
         for text, own in parts.items()
         if len(own) > 1 and text not in declared and not _DECIMAL.fullmatch(text)
-        if orders[own] > 1 or all(frozenset([part]) in orders for part in own)
+        if orders[own] > 1 or _are_classes(own, orders, text)
     ]
     if joined:
         raise ValueError(
@@ -135,6 +131,12 @@ def check_one_label_a_row(labels: Array, declared: Iterable[str] = ()) -> None:
             "label a row. Audit each label by itself, as a column of yes and no. If those are "
             "classes of their own, rename them, or name each with --class."
         )
+
+
+def _are_classes(parts: frozenset[str], labels: Counter[frozenset[str]], text: str) -> bool:
+    """A comma or a slash may be part of a name, so there each part must also stand alone."""
+    stand_alone = [frozenset([part]) in labels for part in parts]
+    return any(stand_alone) if set(text) & set("#|;") else all(stand_alone)
 
 
 def column(X: Any, values: Any, name: str) -> Array:
@@ -192,11 +194,8 @@ def _check_new_classes(rows: Rows, notes: list[str]) -> None:
 def _note_minus_one(rows: Rows, notes: list[str]) -> None:
     """Many programs write -1 for "no label". It is a class beside +1 alone, or once verified."""
     is_minus_one = np.array([label_text in _MINUS_ONE for label_text in map(str, rows.classes)])
-    if (
-        len(rows.classes) > 2
-        and is_minus_one.any()
-        and not is_minus_one[rows.true[rows.verified]].any()
-    ):
+    is_verified = is_minus_one[rows.true[rows.verified]].any()
+    if len(rows.classes) > 2 and is_minus_one.any() and not is_verified:
         notes.append(
             "Took -1 for a class. If it means that a row has no label, empty those cells "
             "(in Python, use None or NaN)."

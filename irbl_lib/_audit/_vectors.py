@@ -13,9 +13,8 @@ _LOOKED_AT = 20  # cells
 
 
 def holds_vectors(column: pd.Series) -> bool:
-    first = [
-        cell for cell in column.dropna()[:_LOOKED_AT] if not (isinstance(cell, str) and not cell)
-    ]
+    cells = column.dropna()[:_LOOKED_AT]
+    first = [cell for cell in cells if not (isinstance(cell, str) and not cell)]
     return column.dtype.kind == "O" and bool(first) and all(map(_is_vector, first))
 
 

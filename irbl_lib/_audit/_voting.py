@@ -31,7 +31,7 @@ def voted_from(
     table: pd.DataFrame, roles: dict[Any, Role], given: Array, classes: Array
 ) -> dict[Any, str]:
     """The reason for each such column. ``given`` has the label of each of the table's rows."""
-    votes = _votes(table, classes)
+    votes = _votes(table, given, classes)
     groups = _possible_raters(votes, given)
     fits = {tuple(group): _fit(_tally(votes[group], len(classes)), given) for group in groups}
     best = max(fits, key=fits.__getitem__, default=None)
@@ -40,14 +40,17 @@ def voted_from(
     return dict.fromkeys(_counts_by_class(table, roles, given, len(classes)), COUNTS)
 
 
-def _votes(table: pd.DataFrame, classes: Array) -> pd.DataFrame:
-    """The columns that hold mostly names of classes, as positions among those; else -1."""
+def _votes(table: pd.DataFrame, given: Array, classes: Array) -> pd.DataFrame:
+    """The columns that hold mostly names or codes of classes, as positions among those; else -1."""
     names = texts(pd.Series(classes))
     position = pd.Series(names.index, names)[~names.duplicated().to_numpy()]
     votes = {}
     for name, column in table.items():
         cells = texts(column)
         said = cells.map(position)
+        if not said.count() and cells[cells != ""].nunique() == len(classes):
+            coded = pd.crosstab(cells.to_numpy(), given).drop("", errors="ignore").idxmax(axis=1)
+            said = cells.map(coded) if coded.is_unique else said
         if said.count() > _DECIDED * (cells != "").sum():
             votes[name] = said.fillna(-1)
     return pd.DataFrame(votes)
@@ -69,7 +72,8 @@ def _counts_by_class(
 ) -> list[Any]:
     """Counts of votes, their shares, or marks of 0 and 1; of which one class may have none."""
     numeric = {
-        name: numbers(table[name], roles[name]) for name in table if roles[name].kind == "numbers"
+        name: numbers(column, roles[name]) if roles[name].kind == "numbers" else _marks(column)
+        for name, column in table.items()
     }
     values = pd.DataFrame(numeric).fillna(0)
     values = values.loc[:, (values.min() >= 0) & (values.std() > 0)]
@@ -88,6 +92,10 @@ def _counts_by_class(
             if _fit(tally, given).decides:
                 return names.tolist()
     return []
+
+
+def _marks(column: pd.Series) -> Array:
+    return texts(column).isin(["true", "yes", "y", "x"]).to_numpy(float)
 
 
 def _tally(votes: pd.DataFrame, n_classes: int) -> Array:

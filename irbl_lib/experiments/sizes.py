@@ -56,13 +56,12 @@ def headline_figure(runs: pd.DataFrame) -> Figure:
     """The gains with boosting and all rows, if a fifth of the untrusted labels are wrong."""
     shown = runs.query("learner == 'boosting' and others == 'all' and setting == '20% wrong'")
     figure, ax = plots.new_figure(size=(3.7, 2.9))
-    for method, shift in ("irbl", -0.22), ("mixed", 0), ("auto", 0.22):
+    for method, shift in ("irbl", -0.1), ("mixed", 0), ("auto", 0.1):
         gains = [lead(part, method, "trusted") for _, part in shown.groupby("trusted")]
-        places = np.arange(len(gains)) + shift
-        for place, gain in zip(places, gains, strict=True):
+        for place, gain in enumerate(gains):
             each = list(gain.each.values())
-            ax.plot([place] * len(each), each, ".", color=plots.colour(method), alpha=0.35)
-        ax.plot(places, [gain.points for gain in gains], **plots.line_style(method))
+            ax.plot([place + shift] * len(each), each, ".", color=plots.colour(method), alpha=0.35)
+        ax.plot([gain.points for gain in gains], **plots.line_style(method))
     ax.axhline(0, color="black", linewidth=0.8)
     ax.set_xticks(range(len(TRUSTED)), [f"{count:,}" for count in TRUSTED])
     ax.set(xlabel="trusted rows", ylabel="points over those alone")

@@ -40,7 +40,7 @@ class TorchClassifier(SGDLearner):
         By default ``torch.optim.SGD``. It gets ``learning_rate`` and ``weight_decay``.
     device : str or torch.device
         Where the module trains and predicts, such as ``"cuda"``. Rows go there a batch at a time.
-    **optimizer_settings
+    optimizer__NAME
         As in skorch, ``optimizer__momentum=0.9`` reaches the optimiser as ``momentum=0.9``.
 
     Attributes

@@ -35,17 +35,20 @@ def test_a_copy_of_sixty_classes_under_other_names_is_left_out():
     assert "'topic': a copy" in notes
 
 
+@pytest.mark.parametrize("kind", [int, bool, str])
 @pytest.mark.parametrize("drop_first", [False, True])
-def test_a_column_for_each_class_is_left_out(drop_first):
+def test_a_column_for_each_class_is_left_out(drop_first, kind):
     X, _, spoiled = blobs(5)
     y = spoiled()
-    columns, notes = used(X.join(pd.get_dummies(y, prefix="is", drop_first=drop_first)), y)
+    columns, notes = used(
+        X.join(pd.get_dummies(y, prefix="is", drop_first=drop_first).astype(kind)), y
+    )
     assert columns == set(X)
     assert "'is_4': one for each class" in notes
 
 
 @pytest.mark.parametrize("n_classes", [2, 4])
-@pytest.mark.parametrize("form", ["raters", "people", "counts", "shares", "one count"])
+@pytest.mark.parametrize("form", ["raters", "coded", "people", "counts", "shares", "one count"])
 def test_the_columns_that_the_label_was_voted_from_are_left_out(form, n_classes):
     n_classes = 2 if form == "one count" else n_classes
     X, _, spoiled = blobs(n_classes)
@@ -54,6 +57,7 @@ def test_the_columns_that_the_label_was_voted_from_are_left_out(form, n_classes)
     X["flag"] = (X["x0"] > 0) * 1  # a real column that looks like a rater's
     more = {
         "raters": lambda: pd.DataFrame(votes).add_prefix("rater_"),
+        "coded": lambda: pd.DataFrame(votes + 11).add_prefix("rater_"),
         "people": lambda: pd.DataFrame(votes, columns=["north", "south", "west"]),
         "counts": lambda: pd.DataFrame(counts).add_prefix("votes "),
         "shares": lambda: pd.DataFrame(counts / 3).round(2).add_prefix("share "),
@@ -104,7 +108,9 @@ def test_a_broken_vector_is_named(last, cause):
 
 
 @pytest.mark.parametrize(
-    "labels", [["a#b", "b#a", "c"], ["a", "b", "a, b"], ["['a']", "['b']", "['a', 'b']"]], ids=str
+    "labels",
+    [["a#b", "b#a", "c"], ["a", "b", "a;z"], ["a", "b", "a, b"], ["['a']", "['b']", "['a', 'b']"]],
+    ids=str,
 )
 def test_several_labels_in_a_cell_are_refused(labels, tmp_path):
     X, true, _ = blobs(3, 90)

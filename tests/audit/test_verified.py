@@ -1,7 +1,6 @@
 """The audit of rows that show both of their labels."""
 
 import pickle
-import re
 
 import numpy as np
 import pandas as pd
@@ -17,6 +16,7 @@ from sklearn.metrics import balanced_accuracy_score, brier_score_loss, confusion
 from sklearn.tree import DecisionTreeClassifier
 
 from irbl_lib import audit, datasets
+from irbl_lib._audit import _next_step
 
 NAMES = np.array(["cat", "dog"], dtype=object)
 
@@ -350,9 +350,9 @@ def test_the_range_of_what_a_round_would_mend_holds_what_it_then_mends():
     for seed in range(40):
         X, truth, given, _ = world(seed=seed)
         report = audit(X, given, None, "linear", seed, verified=truth[:600])
-        low, high = re.search(r"should mend about \d+ \((\d+) to (\d+)", str(report)).groups()
+        _, low, high = np.round(_next_step._mended_by_a_round(report._facts()))
         is_still_wrong = report.corrected["corrected"] != truth
-        hits.append(int(low) <= is_still_wrong[report.next_batch(100).index].sum() <= int(high))
+        hits.append(low <= is_still_wrong[report.next_batch(100).index].sum() <= high)
     assert binomtest(sum(hits), len(hits), 0.95, alternative="less").pvalue > 0.01
 
 

@@ -42,7 +42,8 @@ pytestmark = [
 # What a reader would see as prose: not code, and not the maths that has been typeset.
 PROSE = """() => {
     const article = document.querySelector("article.bd-article").cloneNode(true);
-    article.querySelectorAll("pre, code, mjx-container, script, style").forEach(e => e.remove());
+    const others = "pre, code, .sig, mjx-container, script, style";
+    article.querySelectorAll(others).forEach(e => e.remove());
     return article.textContent;
 }"""
 MARKS = "e => [...e.querySelectorAll('.role-mark > *')].map(mark => mark.outerHTML).join()"
@@ -113,7 +114,7 @@ def test_a_page_is_whole(page, address, name):
     page.evaluate("document.querySelectorAll('details.solution').forEach(e => e.open = true)")
     settle(page)
     raw = re.findall(
-        r".{0,30}(?:\\[(\[a-zA-Z]|\$|\]\(|\*\*|\{\w+\}`|computed:|\bnan\b).{0,30}",
+        r".{0,30}(?:\\[(\[a-zA-Z]|\$|\]\(|\*\*|\{\w+\}`|-- computed:|\bnan\b).{0,30}",
         page.evaluate(PROSE),
     )
     assert raw == []

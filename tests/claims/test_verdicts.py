@@ -104,6 +104,8 @@ def test_bad_results_fail_every_verdict_that_has_a_rule(results, monkeypatch):
 
 def test_good_results_pass_every_verdict_that_no_counterexample_settles(results):
     score(results, "irbl", lambda q: 1.0)
+    for rival in "trusted", "mixed":  # or three sets would differ too much to show a lead
+        score(results / "many-classes", rival, lambda q: 0.5)
     score_cccn(results, 1.0)
     ours = table2.summarise(read_runs(results / "table2"), table2.BEST)
     ours.to_csv(results / "table2/published_by_the_authors.csv", index=False)

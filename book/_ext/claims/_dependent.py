@@ -51,15 +51,16 @@ def beats_uncorrected(results: Path) -> Answer:
 
 def headline(results: Path) -> Finding:
     whole = on_whole_tables(results)
-    found = gains(whole, "cccn", "plain").drop("none")
+    every = gains(whole, "cccn", "plain")
+    found = every.drop("none")
     return Finding(
-        f"**[Another assumption suits real tables better](notebooks/{CHAPTER}.ipynb"
-        "#on-whole-tables):** that some rows are surely of each class. With no trusted label, our "
-        "`CCCNClassifier` corrects a logistic regression with trees, and gains "
-        f"{span(found)} points over them, depending on the noise. That is on "
-        f"{whole['dataset'].nunique()} tables of {whole['rows'].min():,} to "
-        f"{whole['rows'].max():,} training rows, with up to 50% of a class mislabelled at random. "
-        "It cannot see errors that follow the columns.",
+        f"**[Real data can be corrected without that independence](notebooks/{CHAPTER}.ipynb"
+        "#on-whole-tables),** if some rows are clear cases of each class. With no trusted label, "
+        "our `CCCNClassifier`, around a logistic regression and trees, leads those two uncorrected "
+        f"by {span(found).removeprefix('from ')} points when we flip up to 50% of a class, at "
+        f"unequal rates; and by {every['none'].points:+.1f} when we flip none. That is on "
+        f"{whole['dataset'].nunique()} whole sets of {whole['rows'].min():,} to "
+        f"{whole['rows'].max():,} training rows. It cannot see errors that depend on the columns.",
         all(each.ahead for each in found),
     )
 

@@ -36,6 +36,11 @@ def _sets(rows: pd.Series) -> str:
     return f"{len(rows)} sets of {rows.min():,.0f} to {rows.max():,.0f} training rows"
 
 
+def _whole_sets(runs: pd.DataFrame) -> str:
+    rows = training_rows(runs)
+    return f"{len(rows)} sets of {rows.min():,} training rows or more, whole up to {rows.max():,}"
+
+
 def _table(results: Path) -> Finding:
     runs = read_runs(results / "table2")
     authors = pd.read_csv(results / "table2/published_by_the_authors.csv")
@@ -44,9 +49,10 @@ def _table(results: Path) -> Finding:
     rows = 0.8 * datasets.catalogue()["rows"][runs["dataset"].unique()]
     return Finding(
         f"**[The IRBL paper's table {verdict}](notebooks/05_table2.ipynb#like-for-like).** With "
-        "its briefly trained linear learner, its two simulated noises and 2% to 25% of the rows "
-        f"trusted, our means are within {gap:.2f} points of the authors', on {_sets(rows)}. Like "
-        "them, we let the test set choose when to stop training, for this comparison alone.",
+        "its linear learner, errors at random or where the classes meet, and 2% to 25% of the rows "
+        f"trusted, our means over {_sets(rows)} are within {gap:.2f} points of those in its table. "
+        "Single sets differ more. Like its authors, we let the test set choose when to stop "
+        "training, for this comparison alone.",
         holds=True,
     )
 
@@ -60,12 +66,14 @@ def _irbl(results: Path) -> Finding:
     return Finding(
         f"**[IRBL gains far less with a well-trained learner](notebooks/{STUDY}.ipynb"
         "#irbl-learner-by-learner).** With 100 trusted rows, on "
-        f"{_sets(training_rows(stored['sgd']))}, and depending on the simulated noise, it gains "
-        f"{span(gains['sgd'])} points with the paper's learner, {span(gains['logistic'])} with a "
-        f"tuned logistic regression, and {span(trees)} with a forest or boosting. "
-        "[Real wrong labels](notebooks/16_real_noise.ipynb#the-biquality-methods) can help or "
-        "harm: with that regression and 10% trusted, on six sets of a few hundred to a few "
-        f"thousand rows, it gains up to {real.max():.1f} points and loses up to {-real.min():.1f}.",
+        f"{_whole_sets(stored['sgd'])}, and depending on the simulated noise, it gains "
+        f"{span(gains['sgd'])} points with the paper's learner, which stops too early; "
+        f"{span(gains['logistic'])} with a tuned logistic regression; and {span(trees)} with "
+        "boosting, or a forest under random errors. "
+        "[Real wrong labels](notebooks/16_real_noise.ipynb#the-biquality-methods) from rules and "
+        "crowds can help or harm. With that regression and 10% trusted, on sets of a few hundred "
+        f"to a few thousand rows, it gains on {(real > 0).sum()}, by up to {real.max():.1f} "
+        f"points, and loses on {(real < 0).sum()}, by up to {-real.min():.1f}.",
         all(each.ahead for each in gains["sgd"])
         and max(each.points for each in [*trees, *gains["logistic"]])
         < min(each.points for each in gains["sgd"]),
@@ -76,12 +84,12 @@ def _counts(results: Path) -> Finding:
     runs = sizes.read(results / "sizes")
     few, many = blend_by_count(runs, 100), blend_by_count(runs, 1000)
     return Finding(
-        f"**[The fewer rows are trusted, the more the others add](notebooks/{STUDY}.ipynb"
-        f"#a-rule-in-counts).** With boosting, on {_sets(training_rows(runs))} of which 100 are "
-        f"trusted, our blend of methods, `AutoBiquality`, gains {few['20% wrong']} points if 20% "
-        f"of the other labels are wrong at random, {few['one-sided']} if errors favour one class, "
-        f"{few['coin tosses']} from coin tosses, and {few['a rule']} from a crude rule's labels. "
-        f"With 1,000 trusted rows, it gains {span(many)}.",
+        f"**[Mostly right labels add most when few rows are trusted](notebooks/{STUDY}.ipynb"
+        "#a-rule-in-counts).** Our `AutoBiquality` averages several methods. With boosting and 100 "
+        f"trusted rows, on {_whole_sets(runs)}, it gains {few['20% wrong']} points if 20% of the "
+        f"other labels are wrong at random, and {few['one-sided']} if one class's are wrong far "
+        f"more often. Wholly random labels give {few['coin tosses']}, and those of a two-question "
+        f"rule {few['a rule']}. With 1,000 trusted rows, it gains {span(many)}.",
         few["20% wrong"].ahead
         and few["one-sided"].ahead
         and max(each.points for each in many) < few["one-sided"].points,
@@ -96,11 +104,12 @@ def _naive_bayes(results: Path) -> Finding:
         "**[Naive Bayes finds the noise with no trusted label]"
         "(notebooks/08_artificial_data.ipynb#many-targets), if columns are independent within each "
         "class.** With a fifth of one class and half of the other mislabelled, on artificial "
-        f"problems of {nb.rows:,.0f} rows, our formulas cut its error from {nb.risk:.1%} to "
-        f"{em.risk:.1%}. On the authors' real tables, each of under a thousand rows, "
-        "[a rate is off by over a tenth](notebooks/09_uci_tables.ipynb#estimated-rates) on "
-        f"{misses.sum()} of {len(misses)}; and "
-        "[we cannot match](notebooks/09_uci_tables.ipynb#the-cells-that-stay-open) "
-        f"{len(open_cells(results))} of their {len(denis.results())} accuracies.",
+        f"problems of {nb.rows:,.0f} rows, its iterated correction cuts its error from "
+        f"{nb.risk:.1%} to {em.risk:.1%}. On that paper's real sets, each of under a thousand "
+        "rows, it [misjudges a class's share of wrong labels]"
+        f"(notebooks/09_uci_tables.ipynb#estimated-rates) by over 0.1 on {misses.sum()} of "
+        f"{len(misses)}. Of the paper's {len(denis.results())} accuracies, "
+        f"{len(open_cells(results))} are [over 0.02 from ours, beyond luck]"
+        "(notebooks/09_uci_tables.ipynb#the-cells-that-stay-open).",
         em.risk <= nb.risk / 2 and misses.mean() >= 1 / 3,
     )

@@ -102,9 +102,7 @@ def in_todays_names(record: Record, by_round: list[Answered]) -> list[Answered]:
     found = []
     for each, answered in zip(record.rounds, by_round, strict=True):
         renamed = record.snapshots[each.snapshot].renamed
-        answers = answered.answers.map(lambda name, names=renamed: names.get(name, name)).astype(
-            object
-        )
+        answers = answered.answers.replace(renamed)
         found.append(answered._replace(answers=answers[answers != ""]))
     return found
 

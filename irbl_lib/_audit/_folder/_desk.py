@@ -82,9 +82,8 @@ class Desk:
 
     def _save(self, answers: pd.Series) -> None:
         record = self._record()
-        if [(each.asked, each.codes) for each in record.rounds[self.number - 1 :]][:1] != [
-            (self.round.asked, self.round.codes)
-        ]:
+        rounds = [(each.asked, each.codes) for each in record.rounds]
+        if (self.round.asked, self.round.codes) not in rounds[self.number - 1 : self.number]:
             raise ValueError(f"{self.folder} now holds another audit. Run this cell again.")
         # With no answer left, a blank one stays: a file that held answers must not go missing.
         if answers.empty:

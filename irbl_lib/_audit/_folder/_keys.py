@@ -53,12 +53,10 @@ def shown_and_present(shown: pd.Series, table: Table, name: str) -> tuple[Array,
     """Digests of a column's cells as a sheet shows them, and of all that the table has."""
     cells, way = shown.to_numpy(object), table.ways[name]
     if way.kind == "text":
-        return of_values(cells), of_values(
-            np.array([cut(cell) for cell in table.written(name)], object)
-        )
-    return of_values(read_alike(cells, np.arange(len(cells)), way)), of_values(
-        _values_of(table, name)
-    )
+        present = np.array([cut(cell) for cell in table.written(name)], object)
+        return of_values(cells), of_values(present)
+    read = read_alike(cells, np.arange(len(cells)), way)
+    return of_values(read), of_values(_values_of(table, name))
 
 
 def _id_keys(table: Table, column: str) -> Array:

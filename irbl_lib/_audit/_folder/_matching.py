@@ -49,15 +49,15 @@ def follow(record: Record, table: Table) -> Array:
             "another table, use another --out. If it is the same one with a column rewritten, name "
             f"that column with --ignore, and {RECOVER}"
         )
+    if n_shared < len(last):
+        _rule.check_no_swap(record, table)
     if record.has_id:
         serials = _rule.without_replaced_rows(record, table, serials)
 
     is_new = serials < 0
     serials[is_new] = len(record.keys) + np.arange(is_new.sum())
-    record.keys, record.ties = (
-        np.append(record.keys, keys[is_new]),
-        np.append(record.ties, ties[is_new]),
-    )
+    record.keys = np.append(record.keys, keys[is_new])
+    record.ties = np.append(record.ties, ties[is_new])
     record.ties[serials] = ties
     _know_by_what_is_asked(record, table, serials)
     _fill_declared_classes(record, table, serials)
@@ -79,20 +79,29 @@ def _match(record: Record, keys: Array, ties: Array, labels: Array) -> Array:
     last_labels = np.full(len(record.keys), "", object)
     for snapshot in record.snapshots:
         last_labels[snapshot.serials] = snapshot.labels
-    old = pd.DataFrame(
-        {"key": record.keys, "tie": record.ties, "label": pd.Series(last_labels, dtype=object)}
-    )
+    old = pd.DataFrame({"key": record.keys, "tie": record.ties, "label": last_labels})
     old = pd.concat([old.loc[last], old.drop(last)])
-    new = pd.DataFrame({"key": keys, "tie": ties, "label": pd.Series(labels, dtype=object)})
+    new = pd.DataFrame({"key": keys, "tie": ties, "label": labels})
 
     serials = np.full(len(keys), -1)
-    size, is_tied = len(last), np.isin(ties, record.ties).any()
-    is_in_order = np.array_equal(keys[:size], record.keys[last])
-    if is_in_order and (not is_tied or np.array_equal(ties[:size], record.ties[last])):
-        serials[:size] = last
-    for by in ["key", "tie", "label"], ["key", "tie"], ["key", "label"], ["key"]:
-        found = _pair(old.drop(serials[serials >= 0]), new[serials < 0], by)
+    is_in_order = np.array_equal(keys[: len(last)], record.keys[last])
+    if is_in_order and np.array_equal(ties[: len(last)], record.ties[last]):
+        serials[: len(last)] = last
+
+    def pair(among: Array, *by: str) -> None:
+        found = _pair(old.drop(serials[serials >= 0]), new[among & (serials < 0)], ["key", *by])
         serials[found["position"]] = found["serial"]
+
+    may_pair = np.ones(len(keys), bool)
+    pair(may_pair, "tie", "label")
+    pair(may_pair, "tie")
+    # Among twins, other ignored cells mean another row; unless the table has just the same rows.
+    is_same = np.array_equal(np.sort(keys), np.sort(record.keys[last]))
+    if not (is_in_order or (is_same and (serials < 0).mean() > 0.5)):
+        repeated = [each["key"][each["key"].duplicated()] for each in (old, new)]
+        may_pair = ~np.isin(keys, pd.concat(repeated))
+    pair(may_pair, "label")
+    pair(may_pair)
     return serials
 
 

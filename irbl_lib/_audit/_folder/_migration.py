@@ -89,8 +89,7 @@ def admit_added_rows(record: Record, now: Snapshot, sheets: dict[int, list[Sheet
         each = record.rounds[number - 1]
         then = record.snapshots[each.snapshot]
         before = dict(zip(map(str, then.numbers), then.serials.tolist(), strict=True))
-        for row in {row for sheet in own for row in sheet.filled.index} - set(
-            map(str, each.numbers)
-        ):
+        answered = {row for sheet in own for row in sheet.filled.index}
+        for row in answered - set(map(str, each.numbers)):
             if row in before and before[row] == today.get(row):
                 each.added[row] = before[row]

@@ -153,9 +153,7 @@ def _where(sheet: Sheet, mask: Array) -> str:
 
 
 def _formulas(sheet: Sheet, is_class: Array) -> Iterator[str]:
-    has_failed = (
-        np.array([bool(_FAILED_FORMULA.fullmatch(cell)) for cell in sheet.said]) & ~is_class
-    )
+    has_failed = ~is_class & [bool(_FAILED_FORMULA.fullmatch(cell)) for cell in sheet.said]
     if has_failed.any():
         yield (
             f"{sheet.path} has a formula with no value under 'verified', in "

@@ -113,25 +113,21 @@ def _check_labels(sheets: list[Sheet], serials: pd.Series, table: Table) -> None
     label, numbers = table.labels.name, serials.index.astype(str)
     showing = [sheet for sheet in sheets if shown_name(label) in sheet.cells]
     for sheet in sheets:
-        if not (
-            (showing or serials.empty) and sheet.codes.str.startswith(code_of_column(label)).all()
-        ):
+        has_its_code = sheet.codes.str.startswith(code_of_column(label)).all()
+        if not (has_its_code and (showing or serials.empty)):
             raise ValueError(f"{sheet.path} is not about the column {label!r}. Use another --out.")
     if not showing:
         return
 
     def as_classes(cells: pd.Series) -> Array:
         texts = cells[~cells.index.duplicated()].reindex(numbers, fill_value="").to_numpy(object)
-        return np.array(
-            [each or "" for each in parse_answers(texts, table.labels.dropna().to_numpy())], object
-        )
+        read = parse_answers(texts, table.labels.dropna().to_numpy())
+        return np.array([each or "" for each in read], object)
 
     sheet = max(showing, key=lambda each: each.is_workbook)  # which no spreadsheet has respelled
     shown = sheet.cells.column(sheet.cells.position(shown_name(label)))
-    before, after = (
-        as_classes(pd.Series(shown, sheet.said.index)),
-        table.labels.fillna("").to_numpy(object)[serials],
-    )
+    before = as_classes(pd.Series(shown, sheet.said.index))
+    after = table.labels.fillna("").to_numpy(object)[serials]
     answers = as_classes(pd.concat([each.filled for each in sheets]))
     changed = list(_rule.changed_classes(before, after, answers))
     if changed:

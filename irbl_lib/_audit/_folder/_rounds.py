@@ -1,5 +1,6 @@
 """An audit's rounds: what the folder knows of a table, and the next sheet."""
 
+import zlib
 from dataclasses import replace
 from pathlib import Path
 
@@ -140,9 +141,8 @@ class Rounds:
         ignored = [table.cells.names[at] for at in table.roles.ignored]
         dropped = [each.drop(ignored) for each in record.rounds]
         if dropped and dropped[-1] and not (self._is_last_done or record.rounds[-1].answered_in):
-            self._opened.unused += _files.sheets_in(self.folder, options.inputs).get(
-                len(dropped), []
-            )
+            sheets = _files.sheets_in(self.folder, options.inputs)
+            self._opened.unused += sheets.get(len(dropped), [])
         if any(dropped):
             names = sorted({name for own in dropped for name in own})
             notes.append(f"Sheets that were written before now still show {listing(names)}.")
@@ -206,14 +206,14 @@ class Rounds:
         serials = self._serials[positions]
         cohort, is_drawn = self._sample.cohort[serials], self._sample.is_drawn[serials]
         lot = own_stream(0).random(len(self.record.keys))[serials]
-        is_counted, is_covered = (
-            np.zeros(len(self._serials), bool),
-            np.ones(len(self._serials), bool),
-        )
+        is_counted = np.zeros(len(self._serials), bool)
+        is_covered = ~is_counted
         if not len(positions):
             return is_counted, is_covered, positions
         is_counted[positions], is_covered[positions] = _cohorts.balance(cohort, is_drawn, lot)
-        rng = own_stream(self._table.options.seed or 0, 1 + len(self.record.rounds), 1)
+        # Other labels draw other rows, so that no audit's sheet passes for another's.
+        salt = zlib.crc32(self._now.codes.astype("<i8").tobytes())
+        rng = own_stream(self._table.options.seed or 0, 1 + len(self.record.rounds), salt)
         return is_counted, is_covered, positions[_cohorts.queue(cohort, is_drawn, rng)]
 
     def _write_sheets(self, number: int) -> None:

@@ -31,6 +31,14 @@ def check_label_column(record: Record, table: Table, now: Snapshot) -> None:
         raise OtherLabelsError(f"{said} If you have renamed that column, add --recover.")
 
 
+def check_no_swap(record: Record, table: Table) -> None:
+    """Another column may have changed names with that of the labels."""
+    labels = record.snapshots[-1].written
+    for name in record.known_by:
+        if np.array_equal(table.written(name), labels) and any(table.labels != labels):
+            raise OtherLabelsError(f"The audited labels are now in {name!r}. Use another --out.")
+
+
 def replaced_rows(shown: pd.DataFrame, table: Table, positions: Array) -> Array:
     """Which of these rows of the table are not the ones shown, with at most some cells mended."""
     differs, is_other_text = {}, np.zeros(len(shown), bool)

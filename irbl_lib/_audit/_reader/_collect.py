@@ -41,7 +41,7 @@ def collect(
     numbered: Iterator[tuple[int, Row]] = enumerate(source, start=1)
     header = next((row for _, row in numbered if is_header(row, wanted)), None)
     if header is None:  # it was there before quotation marks were read strictly
-        raise ValueError("The header has an unmatched quotation mark.")
+        raise ValueError('A cell has an unmatched quotation mark, or a \\" in place of "".')
     check_cell(max(header, key=len), "The header", "Shorten that name.")
 
     first_rows = list(islice(numbered, HEAD_ROWS))

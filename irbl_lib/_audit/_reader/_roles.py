@@ -37,7 +37,7 @@ def find_roles(cells: Cells, options: Options) -> Roles:
     named = [name for name in options.ignore if name not in options.recalled or name in cells]
     unlearned = [cells.position(name) for name in (options.id, options.group) if name]
     positions = [*map(cells.position, named), *([0] if cells.has_row_names else [])]
-    ignored = [at for at in others if at in positions and at not in unlearned]
+    ignored = [at for at in others if at in positions]
     features = [at for at in others if at not in (*ignored, *unlearned)]
     for position in label, checks, *features:
         if position is not None:

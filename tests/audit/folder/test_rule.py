@@ -1,5 +1,6 @@
 """An answer counts only for the cells, the label column and the classes it was given for."""
 
+import re
 import shutil
 from pathlib import Path
 
@@ -285,3 +286,42 @@ def test_whatever_is_edited_a_verified_row_has_its_own_answer_or_the_run_stops(n
             assert set(editor.thing[list(job.verified(report))]) <= editor.answered
             editor.fill(before)
             break
+
+
+def coarse(table):
+    return table.assign(grams=table["grams"] > 110, sugar=table["sugar"] > 0)
+
+
+def test_a_twin_with_another_ignored_name_inherits_no_answer(job):
+    job.write(coarse(job.table))
+    gone = list(job.verified(job.after(1, ignore="id")))[:10]
+    is_gone = job.table["id"].isin(gone)
+    job.write(pd.concat([job.table[~is_gone], job.table[is_gone].assign(id=range(10))]))
+    answers = job.verified(job.run())
+    assert len(answers) == 50
+    assert answers == job.truth[list(answers)].to_dict()
+    job.write(coarse(job.more(400, 0.2)))
+    stops(job, "another --out")
+
+
+def test_a_bare_sheet_of_another_audit_stops_it(job):
+    job.write(job.table.assign(other=job.rng.permutation(job.table["kind"])))
+    job.run()
+    audit_file("fruit.csv", "other", out="second", batch=60, estimator="linear")
+    sheet = job.read("second/round-1.csv")
+    sheet.assign(verified=sheet["other"])[["row", "verified"]].to_csv("audit/round-1.csv")
+    stops(job, "another audit's sheet")
+
+
+def test_two_columns_of_labels_that_change_names_stop_it(job):
+    job.write(job.table.assign(other=job.rng.permutation(job.table["kind"])))
+    job.after(1)
+    job.write(job.table.rename(columns={"kind": "other", "other": "kind"}))
+    stops(job, "now in 'other'")
+
+
+@pytest.mark.parametrize("role", ["group", "id"])
+def test_an_ignored_column_stays_hidden_though_it_has_another_use(job, role):
+    assert job.are_right(job.after(1, ignore="id", **{role: "id"}))
+    assert "id" not in job.read("audit/round-1.csv")
+    assert not re.search(r'"k\d+"', Path("audit/rounds.json").read_text())
