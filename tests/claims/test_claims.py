@@ -57,7 +57,7 @@ def test_each_of_five_headlines_names_its_learner_its_noise_and_its_rows():
     assert len(lines) == 5
     for line in lines:
         assert re.search("linear learner|regression|boosting|Bayes", line), line
-        assert re.search("noise|wrong|mislabelled", line), line
+        assert re.search("errors|wrong|mislabelled", line), line
         assert re.search(r"\d (training )?rows", line), line
 
 
