@@ -111,8 +111,8 @@ tuned = by_method(stored["logistic"].query("p == 0.1"), ["dataset"])
 change = tuned["irbl"] - tuned["trusted"]
 say(
     f"**The same method helps on one set and harms on another.** On these {len(change)} sets of {n_rows.min():,} to {n_rows.max():,} labelled rows, "
-    f"with the tuned logistic regression and 10% trusted, IRBL gains {change.max():.1f} points on `{change.idxmax()}` and loses "
-    f"{-change.min():.1f} on `{change.idxmin()}`. So read the dots below, and not their means."
+    f"with the tuned logistic regression and 10% trusted, IRBL gains on {(change > 0).sum()}, by up to {change.max():.1f} points, and loses "
+    f"on {(change < 0).sum()}, by up to {-change.min():.1f}. So read the dots below, and not their means."
 )
 assert change.min() < -3 < 3 < change.max()
 
