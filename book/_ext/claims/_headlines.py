@@ -50,9 +50,9 @@ def _table(results: Path) -> Finding:
     return Finding(
         f"**[The IRBL paper's table {verdict}](notebooks/05_table2.ipynb#like-for-like).** With "
         "its linear learner, errors at random or where the classes meet, and 2% to 25% of the rows "
-        f"trusted, our means over {_sets(rows)} are within {gap:.2f} points of those in its table. "
-        "Single sets differ more. Like its authors, we let the test set choose when to stop "
-        "training, for this comparison alone.",
+        f"trusted, our means over {_sets(rows)} are within {gap:.2f} points of its authors' on "
+        "the same sets. Single sets differ more. Like them, we let the test set choose when to "
+        "stop training, for this comparison alone.",
         holds=True,
     )
 
