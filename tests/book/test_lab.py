@@ -145,13 +145,17 @@ def write_notebook(path, *sources):
     nbformat.write(nbformat.v4.new_notebook(cells=cells, metadata=kernel), path)
 
 
-def test_answers_given_in_the_widget_outlive_the_kernel(lab, project):
-    fruit().to_csv(project / "fruit.csv", index=False)
-    code = "import irbl_lib\nirbl_lib.audit_file('fruit.csv', 'kind', batch=20)"
-    write_notebook(project / "own.ipynb", code, "irbl_lib.check_rows()")
-
-    lab.open("own.ipynb")
+def start_checking(lab, project, name):
+    """A table, its audit's folder and a notebook with the widget, all under that name."""
+    fruit().to_csv(project / f"{name}.csv", index=False)
+    code = f"import irbl_lib\nirbl_lib.audit_file('{name}.csv', 'kind', batch=20, out='{name}')"
+    write_notebook(project / f"{name}.ipynb", code, f"irbl_lib.check_rows('{name}')")
+    lab.open(f"{name}.ipynb")
     lab.run_all()
+
+
+def test_answers_given_in_the_widget_outlive_the_kernel(lab, project):
+    start_checking(lab, project, "fruit")
     for n_saved, name in (1, "pear"), (2, "pear"), (1, "Undo"), (2, "fig"), (3, "Skip"):
         lab.click(name)
         lab.shows(f"{n_saved} of 20 saved")
@@ -162,18 +166,14 @@ def test_answers_given_in_the_widget_outlive_the_kernel(lab, project):
     lab.click("pear")
     lab.shows("4 of 20 saved")
 
-    rows = pd.read_csv(project / "audit/round-1.csv")["row"]
-    corrected = audit_file(project / "fruit.csv", "kind", out=project / "audit").corrected
+    rows = pd.read_csv(project / "fruit/round-1.csv")["row"]
+    corrected = audit_file(project / "fruit.csv", "kind", out=project / "fruit").corrected
     answers = corrected.query("source == 'verified'")["corrected"].to_dict()
     assert answers == {rows[0]: "pear", rows[1]: "fig", rows[3]: "pear"}
 
 
 def test_a_checker_who_clicks_twice_or_types_a_class_by_mistake(lab, project):
-    fruit().to_csv(project / "twice.csv", index=False)
-    code = "import irbl_lib\nirbl_lib.audit_file('twice.csv', 'kind', batch=20, out='twice')"
-    write_notebook(project / "twice.ipynb", code, "irbl_lib.check_rows('twice')")
-    lab.open("twice.ipynb")
-    lab.run_all()
+    start_checking(lab, project, "twice")
     lab.shows("with the buttons of check_rows('twice')")
     notebook = lab.page.locator(".jp-Notebook:visible")
     expect(notebook).not_to_contain_text("round-1.xlsx")
