@@ -68,16 +68,19 @@ class Fitted(NamedTuple):
 def fit_corrected(
     learner: Any, loss: CorrectedLoss, start: Callable[[], Array], seed: Seed, stop: Stopping
 ) -> Fitted:
-    """Minimise the loss: directly if the learner can, and else by EM.
-
-    ``start`` gives the probabilities from which EM begins. Each of its refits has the same seed,
-    so that a randomised classifier can settle.
-    """
+    """Minimise the loss: directly if the learner can, and else by EM."""
     if corrects_its_loss(learner):
-        return Fitted(_fit_directly(learner, loss, seed), 1)
+        return Fitted(fit_directly(learner, loss, seed), 1)
+    return fit_by_em(learner, loss, start(), seed, stop)
+
+
+def fit_by_em(
+    learner: Any, loss: CorrectedLoss, start: Array, seed: Seed, stop: Stopping
+) -> Fitted:
+    """From the probabilities ``start``. With one seed for all refits, a random learner settles."""
     plain = without_class_weights(learner)  # they would distort the probabilities that EM needs
     stand_in, stop = _cheaper_if_forest(plain, stop)
-    fitted, posterior = _run_em(stand_in, loss, start(), seed, stop)
+    fitted, posterior = _run_em(stand_in, loss, start, seed, stop)
     if stand_in is learner:  # no class weights and no trees were left out
         return fitted
     return Fitted(_fit_in_full(learner, loss, posterior, seed), fitted.n_fits + 1)
@@ -98,7 +101,7 @@ def _cheaper_if_forest(learner: Any, stop: Stopping) -> tuple[Any, Stopping]:
     return smaller, stop._replace(max_iter=min(stop.max_iter, n_steps))
 
 
-def _fit_directly(learner: Any, loss: CorrectedLoss, seed: Seed) -> Any:
+def fit_directly(learner: Any, loss: CorrectedLoss, seed: Seed) -> Any:
     classes, codes = loss.labels.classes, loss.labels.codes
     is_present = np.bincount(codes, minlength=len(classes)) > 0  # a fold may lack a class
     per_row = {"sample_weight": loss.row_weight, "label_likelihood": loss.likelihood[:, is_present]}

@@ -1,6 +1,5 @@
 """Gold loss correction (Hendrycks, Mazeika, Wilson and Gimpel), as the IRBL paper runs it."""
 
-from functools import partial
 from typing import Any, Self
 
 import numpy as np
@@ -10,18 +9,21 @@ from irbl_lib._utils.class_weights import without_class_weights
 from irbl_lib._utils.keywords import corrects_its_loss, require_proba, require_weights
 from irbl_lib._utils.labels import Labels
 from irbl_lib._utils.other_libraries import grows_trees, is_forest
-from irbl_lib._utils.probabilities import fill_unverified
+from irbl_lib._utils.probabilities import fill_unverified, squared_errors
 from irbl_lib._utils.random import draw_seed, generator
 from irbl_lib._utils.rows import take
 from irbl_lib._utils.typing import Array, Seed
 from irbl_lib._utils.wrapped import fit_clone, proba_by_class
 from irbl_lib.biquality._base import BiqualityClassifier
 from irbl_lib.biquality._by_class import as_if_random, check_trusted_sample
-from irbl_lib.biquality._corrected_loss import CorrectedLoss, Stopping, fit_corrected
+from irbl_lib.biquality._corrected_loss import CorrectedLoss, Stopping, fit_by_em, fit_directly
 from irbl_lib.biquality._evidence import link
 from irbl_lib.learners import Logistic
 
 _LEVEL = 0.01  # of the test that f_U says something of the truth
+# Of the error with which the true class predicts the label, f_U leaves at least this share.
+_LEAST_UNFORESEEN = 2 / 3
+_MOST_GUARDED_STEPS = 5
 
 
 class GLC(BiqualityClassifier):
@@ -41,6 +43,11 @@ class GLC(BiqualityClassifier):
     probabilities all the way to their targets. Class weights are applied in one last fit, since
     they would distort the probabilities that EM needs.
 
+    The optimum can be far worse than either set of labels gives alone: if the trusted rows do not
+    show that the untrusted labels bear on the truth, or if the columns foretell those labels much
+    better than the class does, as they do a rule's. The library's learners then take at most five
+    steps of EM too, which keeps them near the trusted-only model.
+
     With trees, GLC takes the time of under ten plain fits. A random forest, or extra trees, takes
     at most ten steps, each with a part of its trees, and is then fitted once in full. Boosting and
     other trees take one step, from a start that already holds what the untrusted labels say.
@@ -56,6 +63,8 @@ class GLC(BiqualityClassifier):
         average.
     trusted_sample : {"auto", "random", "by_class"}
         As for :class:`IRBL`.
+    safeguard : bool
+        If False, the library's learners always minimise the loss directly, as in the paper.
 
     Attributes
     ----------
@@ -84,11 +93,13 @@ class GLC(BiqualityClassifier):
         max_iter: int = 100,
         tol: float = 1e-4,
         trusted_sample: str = "auto",
+        safeguard: bool = True,
     ) -> None:
         super().__init__(estimator, random_state)
         self.max_iter = max_iter
         self.tol = tol
         self.trusted_sample = trusted_sample
+        self.safeguard = safeguard
 
     def fit(self, X: Any, y: Any, sample_quality: Any = None, **params: Any) -> Self:
         """Fit to all labelled rows; ``sample_quality`` is 1 or True on the trusted ones."""
@@ -115,19 +126,20 @@ class GLC(BiqualityClassifier):
         return fit_clone(learner, take(X, rows), labels.of(rows), rng)
 
     def _minimise(self, loss: CorrectedLoss, f_U: Any, rng: np.random.Generator) -> tuple[Any, int]:
-        # EM needs a number, to give each of its refits the same seed.
-        seed = rng if corrects_its_loss(self._learner()) else draw_seed(rng)
-        start = partial(self._start_of_em, loss.X, loss.labels, f_U, seed)
-        stop = Stopping(1 if _takes_one_step(self._learner()) else self.max_iter, self.tol)
-        return fit_corrected(self._learner(), loss, start, seed, stop)
+        learner, by_f_U = self._learner(), proba_by_class(f_U, loss.X, loss.labels.classes)
+        if corrects_its_loss(learner) and (not self.safeguard or _is_sound(loss, by_f_U)):
+            return fit_directly(learner, loss, rng), 1
+        seed = draw_seed(rng)
+        start = self._start_of_em(loss.X, loss.labels, by_f_U, seed)
+        stop = Stopping(_most_steps(learner, self.max_iter), self.tol)
+        return fit_by_em(learner, loss, start, seed, stop)
 
-    def _start_of_em(self, X: Any, labels: Labels, f_U: Any, seed: Seed) -> Array:
+    def _start_of_em(self, X: Any, labels: Labels, by_f_U: Array, seed: Seed) -> Array:
         """The trusted-only model's probabilities, with f_U's for a class that it has not seen."""
         f_T = self._learn(X, labels, labels.trusted, generator(seed))
-        start, by_f_U = (proba_by_class(model, X, labels.classes) for model in (f_T, f_U))
-        trusted = labels.trusted
-        is_useful = link(by_f_U[trusted], labels.codes[trusted]) < _LEVEL
-        if _takes_one_step(self._learner()) and is_useful:  # about where many steps would lead
+        start = proba_by_class(f_T, X, labels.classes)
+        if _takes_one_step(self._learner()) and _is_useful(by_f_U, labels):
+            # About where many steps would lead.
             head = recalibration(by_f_U, labels)
             start = (start + proba_by_class(head, by_f_U, labels.classes)) / 2
         return fill_unverified(start, by_f_U, labels.unverified)
@@ -143,6 +155,30 @@ class GLC(BiqualityClassifier):
         if not corrects_its_loss(self._learner()):
             require_weights(self._learner())
         check_positive(self, "max_iter", integer=True)
+
+
+def _is_sound(loss: CorrectedLoss, by_f_U: Array) -> bool:
+    """Whether the optimum of the loss can be taken for a model of the true classes.
+
+    It cannot if the rows of C differ by chance alone. Nor if the columns foretell which labels are
+    wrong, as with a rule's labels or ones learned by heart: each row then goes to the class that
+    most often gets its label, however rare that class is.
+    """
+    labels, rows = loss.labels, loss.labels.untrusted
+    errors = squared_errors(by_f_U[rows], labels.codes[rows])
+    from_columns = np.average(errors, weights=labels.weight[rows])
+    from_class = 1 - labels.shares(labels.trusted) @ np.square(loss.matrix).sum(axis=1)
+    return _is_useful(by_f_U, labels) and from_columns >= _LEAST_UNFORESEEN * from_class
+
+
+def _is_useful(by_f_U: Array, labels: Labels) -> bool:
+    return link(by_f_U[labels.trusted], labels.codes[labels.trusted]) < _LEVEL
+
+
+def _most_steps(learner: Any, max_iter: int) -> int:
+    if corrects_its_loss(learner):
+        return min(max_iter, _MOST_GUARDED_STEPS)
+    return 1 if _takes_one_step(learner) else max_iter
 
 
 def _takes_one_step(learner: Any) -> bool:

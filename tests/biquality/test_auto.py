@@ -20,7 +20,7 @@ PUBLIC = {
     "mixed": Mixed(),
     "equal": Mixed(equal_weight=True),
     "irbl": IRBL(calibration=None),
-    "glc": GLC(max_iter=5),
+    "glc": GLC(max_iter=5, safeguard=False),
 }
 
 

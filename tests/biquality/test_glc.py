@@ -7,7 +7,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from irbl_lib import GLC, Mixed, SGDLogistic
+from irbl_lib import GLC, Mixed, SGDLogistic, TrustedOnly
 from irbl_lib.learners import Logistic
 from oracles import logistic
 
@@ -62,3 +62,33 @@ def test_a_forests_em_grows_at_most_twice_its_trees(forest, size, biquality_data
     model = GLC(make_pipeline(forest(size, min_samples_leaf=10)), 0).fit(X, y, trusted)
     assert grown[-1] == size < sum(grown) <= 2 * size
     assert model.score(X, truth) > 0.75
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_rule_that_misses_the_trusted_rare_rows_does_not_make_every_row_rare(seed):
+    X = np.random.default_rng(seed).normal(size=(30_000, 5))
+    truth, rule = X[:, 0] > 1.3, X[:, 1] > 1
+    trusted = (np.arange(len(X)) < 150) & ~(truth & rule)
+    y = np.where(trusted, truth, rule)
+    assert GLC(safeguard=False).fit(X, y, trusted).score(X, truth) < 0.5
+    assert GLC().fit(X, y, trusted).score(X, truth) > (~truth).mean()
+
+
+def test_a_rule_that_bears_on_the_truth_is_not_copied():
+    rng = np.random.default_rng(0)
+    X, trusted = rng.normal(size=(4000, 5)), np.arange(4000) < 200
+    truth = (X[:, 0] + X[:, 1] > 1).astype(int)
+    y = np.where(trusted, truth, X[:, 0] > 0)
+    assert Mixed().fit(X, y, trusted).score(X, truth) < 0.75
+    assert GLC().fit(X, y, trusted).score(X, truth) > 0.9
+
+
+def test_coin_tosses_leave_the_trusted_only_model_much_as_it_is():
+    for seed in range(5):
+        rng = np.random.default_rng(seed)
+        X, trusted = rng.normal(size=(3000, 60)), np.arange(3000) < 30
+        truth = (rng.random(3000) < 0.5).astype(int)
+        X[:, :10] += truth[:, None]
+        y = np.where(trusted, truth, rng.integers(2, size=3000))
+        glc, alone = (each().fit(X, y, trusted).score(X, truth) for each in (GLC, TrustedOnly))
+        assert glc > alone - 0.01

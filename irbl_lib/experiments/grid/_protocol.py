@@ -61,7 +61,7 @@ def paper_methods() -> dict[str, Any]:
         "trusted": TrustedOnly(),
         "irbl": IRBL(cv=PaperFolds(), trusted_sample="random"),
         "mixed": Mixed(),
-        "glc": GLC(trusted_sample="random"),
+        "glc": GLC(trusted_sample="random", safeguard=False),
         "rll": RLL(),
         "untrusted": UntrustedOnly(),
     }

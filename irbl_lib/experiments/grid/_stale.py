@@ -65,6 +65,7 @@ class NewSetting(NamedTuple):
 
 _NEW_SETTINGS = {
     "trusted_sample": NewSetting("'auto'", "'random'", "trusted rows may be drawn by class"),
+    "safeguard": NewSetting("True", "False", "GLC stops short of an optimum that would mislead"),
     "standardise": NewSetting("True", "False", "the SGD learners standardise their columns"),
 }
 

@@ -32,7 +32,7 @@ def fits_of(learner, methods, monkeypatch, q=(0.5,)):
 
 
 def test_glc_and_untrusted_only_share_their_model(monkeypatch):
-    methods = {"glc": GLC(trusted_sample="random"), "untrusted": UntrustedOnly()}
+    methods = {"glc": paper_methods()["glc"], "untrusted": UntrustedOnly()}
     assert fits_of(SGDLogistic, methods, monkeypatch) == 3  # f_U, GLC's final model, and clean
 
 
