@@ -155,6 +155,17 @@ def test_rs_table_gives_the_clean_result(tmp_path, separator):
     assert theirs.target.equals(clean.target)
 
 
+@pytest.mark.parametrize("separator", [" ", ",", "\t"])
+@pytest.mark.parametrize("row_names", [True, False])
+def test_rs_quotation_marks_and_backslashes_stay_in_their_cells(tmp_path, separator, row_names):
+    notes = [f'a "new" file in C:\\data, number "{row}"' for row in range(20)]
+    rows = [[str(row), note, "ab"[row % 2]][not row_names :] for row, note in enumerate(notes)]
+    quoted = [['"' + cell.replace('"', '\\"') + '"' for cell in row] for row in rows]
+    lines = [separator.join(row) for row in [['"note"', '"y"'], *quoted]]
+    (tmp_path / "r.txt").write_text("\n".join(lines))
+    assert read_table(tmp_path / "r.txt", "y").data["note"].tolist() == notes
+
+
 def test_a_kept_column_of_single_words_is_used():
     X, _, spoiled = blobs(2)
     assert (

@@ -94,6 +94,7 @@ def _as_recorded(stored: bytes | None, table: Table, sheets: Sheets, notes: list
                 "is a copy of another round's sheet, rename it; if it is no sheet, move it away. "
                 f"Otherwise restore the newest {RECORD}, or {RECOVER}"
             )
+    _rule.check_case(record, table)
     opened = Opened(record, Snapshot.of(_matching.follow(record, table), table.first_labels))
     _rule.check_label_column(record, table, opened.now)
     if content["format_version"] != _record.FORMAT_VERSION:

@@ -31,6 +31,14 @@ def check_label_column(record: Record, table: Table, now: Snapshot) -> None:
         raise OtherLabelsError(f"{said} If you have renamed that column, add --recover.")
 
 
+def check_case(record: Record, table: Table) -> None:
+    if (record.options.get("case"), table.options.case) == ("ignore", "keep"):
+        raise OtherLabelsError(
+            f"The answers in {table.options.out} were given with labels joined whatever their "
+            "letter case. To tell those apart, use another --out; or go on with --case ignore."
+        )
+
+
 def check_no_swap(record: Record, table: Table) -> None:
     """Another column may have changed names with that of the labels."""
     labels = record.snapshots[-1].written

@@ -19,6 +19,7 @@ from irbl_lib._audit._reader._limits import MAX_BYTES, MAX_ROWS, check_rows
 
 _SEPARATORS = ",;\t|"  # the first that gives the header is taken
 _UNICODE = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
+_QUOTE_IN_R = '\\"'
 _EXCEL = "Windows-1252"
 _BLOCK_BYTES = 1 << 22  # read at a time, to count lines in little memory
 
@@ -32,10 +33,11 @@ class _TextFile:
     path: Path
     encoding: str
     is_padded: bool = True  # whether spaces after a separator belong to it, and not to the cell
+    quote: str = '""'  # a quotation mark inside a cell
 
     def rows(self, separator: str, **dialect: Any) -> Iterator[Row]:
         with self.path.open(encoding=self.encoding, newline="") as file:
-            lines = (line.replace(JOIN, "") for line in file)
+            lines = (line.replace(JOIN, "").replace(self.quote, '""') for line in file)
             reader = csv.reader(
                 lines, delimiter=separator, skipinitialspace=self.is_padded, **dialect
             )
@@ -87,7 +89,7 @@ def _encoding(path: Path, otherwise: str) -> str:
 def _read(file: _TextFile, wanted: list[str], notes: list[str]) -> Cells:
     heads = {each: list(islice(file.rows(each), HEAD_ROWS)) for each in _SEPARATORS}
     if not any(is_header(row, wanted) for head in heads.values() for row in head):
-        spaced = partial(file.rows, " ", escapechar="\\")  # as R's write.table does by default
+        spaced = partial(replace(file, quote=_QUOTE_IN_R).rows, " ")  # R's default separator
         if _is_a_grid(list(islice(spaced(), HEAD_ROWS)), wanted):
             cells = collect(spaced(strict=True), file.path, wanted, notes, " ")
             return replace(cells, separator=",")
@@ -100,7 +102,15 @@ def _read(file: _TextFile, wanted: list[str], notes: list[str]) -> Cells:
         _check_count(file.path, (row for row in file.rows(separator) if any(row)))
     if separator == "\t":
         return _read_tabs(file, wanted, notes)
-    return collect(file.rows(separator, strict=True), file.path, wanted, notes, separator)
+    return _read_quoted(file, separator, wanted, notes)
+
+
+def _read_quoted(file: _TextFile, separator: str, wanted: list[str], notes: list[str]) -> Cells:
+    try:
+        return collect(file.rows(separator, strict=True), file.path, wanted, notes, separator)
+    except _QuoteError:
+        rows = replace(file, quote=_QUOTE_IN_R).rows(separator, strict=True)
+        return collect(rows, file.path, wanted, notes, separator)
 
 
 def _is_a_grid(head: list[Row], wanted: list[str]) -> bool:
@@ -113,7 +123,7 @@ def _read_tabs(file: _TextFile, wanted: list[str], notes: list[str]) -> Cells:
     """Many programs write tab-separated text with no quoting at all, so both are tried."""
     if not _quotes_break_grid(file, wanted):
         with suppress(_QuoteError):
-            return collect(file.rows("\t", strict=True), file.path, wanted, notes, "\t")
+            return _read_quoted(file, "\t", wanted, notes)
     return collect(file.rows("\t", quoting=csv.QUOTE_NONE), file.path, wanted, notes, "\t")
 
 

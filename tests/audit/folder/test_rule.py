@@ -136,6 +136,13 @@ def test_classes_that_differ_in_case_are_asked_about(new_job):
     assert job.are_right(report)
 
 
+def test_answers_for_joined_classes_do_not_count_for_them_apart(new_job):
+    job = new_job(["A", "a", "b"])
+    job.run(case="ignore")
+    job.fill(1)
+    stops(job, "letter case.*--case ignore", case="keep")
+
+
 def test_the_folder_remembers_its_options(job):
     known = job.truth.reset_index(drop=True)[:30]
     job.write(job.table.assign(known=known, farm=job.table.index // 4, hint=job.rng.random(400)))
