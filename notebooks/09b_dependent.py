@@ -41,7 +41,7 @@ from helpers import (
     show_table,
     solution,
 )
-from helpers.dependent import gains, means, on_whole_tables, stored_runs
+from helpers.dependent import dotted, gains, means, on_whole_tables, stored_runs
 from irbl_lib import CCCNClassifier, CCCNNaiveBayes, UnlabeledNaiveBayes, datasets, noise
 from irbl_lib.experiments.compare import lead
 from irbl_lib.experiments.dependent import (
@@ -180,22 +180,25 @@ say(
     f"There are {n_sets} tables, with {two['rows'].min():,} to {MOST_ROWS:,} training rows. Our defaults are tuned to "
     f"{len(DESIGN_SETS)} of them, with other draws of the noise. Each ± is a 95% interval over tables."
 )
-show_table(100 * means(two, "accuracy"), "Mean accuracy (%), by noise.", 1)
-show_table(means(two, "rate_error"), "Mean error of the two estimated rates, by noise.", 3)
+show_table(dotted(two, "accuracy", 100), "Mean accuracy (%), by noise.", 1, wrap=True)
+show_table(
+    dotted(two, "rate_error"), "Mean error of the two estimated rates, by noise.", 3, wrap=True
+)
 
 # %% [markdown]
 # The paper's methods lose over ten points on *clean* labels. `CCCNNaiveBayes` loses under one, and `CCCNClassifier` is the most accurate
 # method or nearly so. Its rates are closest under light noise or none. Under heavy noise cleanlab's are closer.
 
 # %% tags=["hide-input"]
+others = two[two["dataset"].isin(OTHER_SETS)]
 contests = {
     "CCCNNaiveBayes over plain naive Bayes": gains(two, "auto", "nb"),
     "CCCNClassifier over uncorrected": gains(two, "cccn", "plain"),
+    "the same, on tables not tuned to": gains(others, "cccn", "plain"),
     "CCCNClassifier over cleanlab": gains(two, "cccn", "cleanlab"),
 }
 show_table(pd.DataFrame(contests), "Gain in points of accuracy.", wrap=True)
 errors = by_set(two, "rate_error").mean()
-others = two[two["dataset"].isin(OTHER_SETS)]
 say(
     f"Over all four noises, the mean error of a rate is {errors['cccn']:.3f} for `CCCNClassifier`, {errors['cleanlab']:.3f} for "
     f"cleanlab and {errors['analytic']:.3f} for the formulas. The upper limits hold in {two['limits_hold'].mean():.1%} of the fits. "
@@ -259,12 +262,12 @@ show_table(
 many = runs[runs["noise"].isin(["none, many classes", "even", "pairs"])]
 many = many.replace({"none, many classes": "none"})
 show_table(
-    100 * means(many, "accuracy"),
+    dotted(many, "accuracy", 100),
     f"Mean accuracy (%) on {many['dataset'].nunique()} tables, to which our default is tuned.",
     1,
 )
 show_table(
-    means(many, "rate_error"),
+    dotted(many, "rate_error"),
     "The matrix's error: the share of a class's labels that it puts in the wrong cell.",
     3,
 )

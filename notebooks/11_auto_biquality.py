@@ -37,6 +37,7 @@ from helpers import (
     OneOf,
     StopError,
     check_settings,
+    mean_cells,
     say,
     say_cautions,
     show,
@@ -46,7 +47,7 @@ from helpers import (
 from irbl_lib import GLC, AutoBiquality, BiqualityKFold, Mixed, TrustedOnly, datasets, noise
 from irbl_lib.experiments.compare import Lead
 from irbl_lib.learners import Logistic
-from irbl_lib.plots import colour, label, line_style, new_figure
+from irbl_lib.plots import label, new_figure
 from irbl_lib.stats import half_width, wilcoxon_holm
 
 check_settings(
@@ -241,42 +242,39 @@ assert not tests["significant"][["glc", "anchored", "refined", "smooth"]].any()
 # Bad labels could make the model worse than the trusted rows alone would.
 
 # %%
-by_noise = 100 * pd.read_csv(stored / "by_noise.csv", index_col=["part", "noise", "q", "seed"])
-gains = by_noise.sub(by_noise["trusted"], axis=0).groupby(["part", "noise", "q"]).mean()
+harm = pd.read_csv(stored / "harm.csv", index_col=["part", "noise", "rows", "dataset"])
+gains = 100 * (harm["auto"] - harm["trusted"]).sort_index()
 
 # %% tags=["hide-input"]
 panels = []
-for kind, title in {
-    "ncar": "at random",
-    "nnar": "near the boundary",
-    "cccn": "more in one class",
-}.items():
+kinds = {"random": "random labels", "unrelated": "an unrelated rule", "inverted": "inverted labels"}
+styles = {"main": ("logistic", "#0072B2", "o", -0.1), "boosting": ("boosting", "#D55E00", "s", 0.1)}
+for kind, title in kinds.items():
     figure, ax = new_figure(size=(4.0, 3.0))
-    ax.axhline(0, color=colour("trusted"), linewidth=1)
-    for method in ("clean", "auto", "glc", "mixed"):
-        ax.plot(gains.loc["main", kind][method], **line_style(method))
-    ax.set(title=title, xlabel="quality", ylabel="gain over trusted-only (points)", ylim=(-2, 5.5))
-    ax.set_xticks(gains.loc["main", kind].index)
-    ax.legend(ncols=2, frameon=False, loc="upper left")
+    ax.axhline(0, color="black", linewidth=0.8)
+    for part, (name, shade, marker, shift) in styles.items():
+        each = gains[part, kind].unstack("dataset")
+        places = np.arange(len(each)) + shift
+        ax.plot(places, each, ".", color=shade, alpha=0.4)
+        ax.plot(places, each.mean(axis=1), color=shade, marker=marker, label=name)
+    ax.set_xticks(range(len(each)), each.index)
+    ax.set(title=title, xlabel="trusted rows", ylabel="points over trusted-only")
+    figure.legend(loc="outside lower center", ncols=2, frameon=False)
     panels.append(figure)
 show(
     panels,
-    "Clean is the learner with every label right. The mixed model can win when the labels are nearly right, but at the lowest qualities it falls "
-    f"below the chart. AutoBiquality is the blend. Means over {covers}.",
-    "Gain against quality. AutoBiquality rises towards the clean line, with GLC near it.",
+    f"The blend's gain from the worst labels, by learner. A dot is one of {each.shape[1]} data sets, and a line joins their means.",
+    "Gain against trusted rows. It stays near 0 with useless labels, and is above it with inverted ones.",
 )
-worst = pd.read_csv(stored / "harm.csv", index_col=["part", "noise", "rows", "dataset"])
-by_case = (100 * (worst["auto"] - worst["trusted"])).groupby(["part", "noise", "rows"])
+by_case = gains.groupby(["part", "noise", "rows"])
 useless = by_case.mean().drop("inverted", level="noise")
 inverted = by_case.mean().xs("inverted", level="noise")
 text = (
-    "We also tried the worst labels that we could think of, with 10, 20 or 100 trusted rows, and with the logistic regression or boosted "
-    "trees as the learner. Labels that are random, or follow a rule unrelated to the classes, do little harm: the blend's mean gain over "
-    f"trusted-only is from {useless.min():+z.1f} to {useless.max():+z.1f} points. Inverted labels even help, by {inverted.min():.1f} to "
+    "Labels that are random, or follow a rule unrelated to the classes, do little harm: the blend's mean gain over "
+    f"trusted-only is from {useless.min():+z.1f} to {useless.max():+z.1f} points, and on a single set at worst {gains.min():+z.1f}. Inverted labels even help, by {inverted.min():.1f} to "
     f"{inverted.max():.1f} points, since a label that is reliably wrong says as much as one that is reliably right."
 )
 say(text.replace(" -", " −"))
-assert gains.loc["main"].query("q < 0.9").eval("auto > mixed").all()
 assert by_case.mean().min() > -1
 assert (by_case.mean().xs("inverted", level="noise") > 0).all()
 
@@ -320,7 +318,9 @@ around = found[found["learner"] != "own"]
 ORDER = ["trusted", "mixed", "irbl", "glc", "auto", "cccn", "cleanlab", "clean"]
 NAMES = {"cccn": "CCCNClassifier", "NB": "NaiveBayes", "NB-CCCN": "CCCNNaiveBayes"}
 for score in "log_loss", "calibration_error":
-    means = found.pivot_table(score, "method", "learner", sort=False)
+    means = mean_cells(
+        found.pivot_table(score, ["learner", "dataset"], "method", sort=False), "learner"
+    )
     show_table(
         means.loc[[*ORDER, "rll", "NB", "NB-CCCN"]]
         .rename(NAMES)

@@ -109,6 +109,7 @@ for (name, noise, trusted, others), runs in by_size.groupby(
         cell = {"learner": TITLES[name], "noise": noise, "choice": choice, "trusted": trusted}
         cell |= {"others": OTHERS[others], "points": round(found.points, 1)}
         cell |= {"clear": int(found.ahead or found.behind)}
+        cell |= {"each": " ".join(f"{gain:.1f}" for gain in found.each.values())}
         cells.append(cell | {"method": "Auto" if method == "auto" else label(method)})
 cells = pd.DataFrame(cells)
 
@@ -137,10 +138,17 @@ shade = alt.Color("points:Q", legend=None).scale(
     domain=[-10, 0, 10], range=["#F0A070", "#FFFFFF", "#6CB4E0"], clamp=True, interpolate="rgb"
 )
 tiles = base.mark_rect(stroke="#DDDDDD").encode(shade)
-words = base.mark_text(size=12, dy=-6, color="black").encode(text="text:N")
+words = base.mark_text(size=12, dy=-16, color="black").encode(text="text:N")
+REACH = 20  # points, from the middle of a cell to its edge
+strip = base.transform_calculate(gain="split(datum.each, ' ')").transform_flatten(["gain"])
+dots = strip.mark_circle(size=16, color="black", opacity=0.5, yOffset=16).encode(
+    alt.XOffset("gain:Q").scale(domain=[-REACH, REACH], clamp=True)
+)
+zero = base.mark_tick(orient="vertical", color="black", size=12, yOffset=16)
 show_moving(
-    (tiles + words).add_params(*inputs).properties(width="container", height=220),
+    (tiles + words + zero + dots).add_params(*inputs).properties(width="container", height=260),
     f"Mean gains on the {len(large)} largest sets; “all” is what is left of their {large.min():,} to {large.max():,} training rows. "
+    f"A dot is a set's gain; the line is 0, and a cell's edges are {REACH} points or more either way. "
     "A question mark says that a gain is not clear. Auto is AutoBiquality.",
     "A grid of counts of trusted and untrusted rows. Each cell names a method and its gain.",
 )
@@ -194,6 +202,13 @@ show_leads(
     by_others.rename(columns=OTHERS).add_suffix(" others"), "the same, with 100 trusted rows."
 )
 show_leads(rivals, "each method's gain with boosting, 100 trusted rows and all the others.")
+by_rule = pd.DataFrame({name: each.each for name, each in rivals.loc["a rule"].items()})
+fooled = by_rule.loc[by_rule["AutoBiquality"].idxmin()]
+say(
+    f"A rule can fool the blend. On {fooled.name}, 100 rows do not show that it is worse than the trusted-only model; so the blend follows it, and "
+    f"loses {-fooled['AutoBiquality']:.1f} points, where mixing loses {-fooled['mixed']:.1f}."
+)
+expect(fooled["AutoBiquality"] < -5, "a rule fools the blend on one set")
 informative = ["20% wrong", "one-sided"]
 expect(ahead(by_trusted.loc[informative, [30, 100, 300]]).all(), "the blend gains up to 300 rows")
 expect(points(by_trusted[1000]).max() < 1, "1,000 trusted rows leave under a point to gain")

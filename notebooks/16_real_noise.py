@@ -28,7 +28,7 @@ from dataclasses import replace
 
 import pandas as pd
 
-from helpers import Answer, OneOf, check_settings, say, show, show_table, solution
+from helpers import Answer, OneOf, check_settings, mean_cells, say, show, show_table, solution
 from irbl_lib.experiments import obtainable, read_runs, run_grid, study_grid
 from irbl_lib.experiments.compare import Lead, by_method, lead
 from irbl_lib.plots import label, new_figure
@@ -199,16 +199,19 @@ assert (embedded.accuracy - plain.accuracy).idxmax() == "trec"
 # %% tags=["hide-input"]
 ways = ["random", "cleanlab", "audit"]
 outcome = {"were wrong": "{}_hits", "accuracy after": "{}_after"}
-table = pd.DataFrame(
-    {k: {way: plain[v.format(way)].mean() for way in ways} for k, v in outcome.items()}
+table = pd.concat(
+    {k: pd.DataFrame({way: plain[v.format(way)] for way in ways}) for k, v in outcome.items()},
+    names=["outcome"],
 )
 show_table(
-    100 * table, f"The rows checked, and the model afterwards (%), over all sets. {source}", 1
+    mean_cells(100 * table, "outcome"),
+    f"The rows checked, and the model afterwards (%). {source}",
+    1,
 )
 say(
     f"The audit's choice moves accuracy by {gap(plain.audit_after, plain.random_after)} points over random."
 )
-assert table["were wrong"]["audit"] > 2 * table["were wrong"]["random"]
+assert plain.audit_hits.mean() > 2 * plain.random_hits.mean()
 change = plain.audit_after - plain.random_after
 assert abs(change.mean()) < half_width(change)
 

@@ -40,7 +40,7 @@ _COSTED = Logistic(), HistGradientBoostingClassifier()
 
 
 def run(out: Path, options: Options) -> None:
-    """Write ``by_set``, ``by_noise``, ``shares``, ``harm``, ``cost`` and ``timing``, as CSV."""
+    """Write ``by_set``, ``shares``, ``harm``, ``cost`` and ``timing``, as CSV."""
     sets, seeds = choose_sets(options, SMALL_SETS + MANY_CLASSES), range(options.seeds or SEEDS)
     runs, harm = {}, {}
     hashes: dict[str, str] = {}
@@ -53,7 +53,6 @@ def run(out: Path, options: Options) -> None:
         hashes |= read_manifest(out / part)["data"]
     every = pd.concat(runs, names=["part"]).reset_index("part")
     write_csv(_means(every, ["part", "dataset", "seed"]).reset_index(), out / "by_set.csv")
-    write_csv(_means(every, ["part", "noise", "q", "seed"]).reset_index(), out / "by_noise.csv")
     if "main" in runs:
         write_csv(shares(_means(runs["main"], ["dataset"])).reset_index(), out / "shares.csv")
         for part, name in product(("main", "boosting"), parts["main"].axes()["dataset"]):

@@ -4,6 +4,7 @@ A notebook runs in its own folder, and so finds this package with nothing instal
 """
 
 from helpers._display import expect, say, show, show_moving, show_table
+from helpers._dots import mean_cells
 from helpers._download import download_button
 from helpers._exercises import Answer, solution, working
 from helpers._own_data import audit_own
@@ -40,6 +41,7 @@ __all__ = [
     "curve_panels",
     "download_button",
     "expect",
+    "mean_cells",
     "say",
     "say_cautions",
     "show",

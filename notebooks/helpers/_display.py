@@ -11,7 +11,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from helpers._building import is_building_book
-from helpers._dots import has_leads, with_dots
+from helpers._dots import has_dots, with_dots
 
 # The version that JupyterLab draws. Our charts use nothing that is newer.
 _VEGA_LITE = "application/vnd.vegalite.v5+json"
@@ -94,11 +94,11 @@ def show_table(
 ) -> None:
     """Show a whole table under its caption. It scrolls if wide, unless ``wrap`` breaks lines.
 
-    A cell that is a ``Lead`` also shows a dot for each data set.
+    A cell that is a ``Lead`` or a ``Mean`` also shows a dot for each data set.
     """
-    is_drawn = has_leads(table)
+    is_drawn = has_dots(table)
     if is_drawn:
-        table, scale = with_dots(table)
+        table, scale = with_dots(table, digits)
         caption = f"{caption} {scale}"
     number = f"{{:.{digits}f}}".format
     body = table.to_html(

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from helpers._dots import mean_cells
 from irbl_lib.experiments.compare import lead
 from irbl_lib.experiments.dependent import MOST_ROWS, NOISES, TITLES, by_set
 
@@ -16,6 +17,11 @@ def means(runs: pd.DataFrame, measure: str) -> pd.DataFrame:
     """Methods by noises. Each data set counts once, however many seeds it has."""
     table = by_set(runs, measure).groupby("noise", sort=False).mean()
     return table.filter(list(TITLES)).rename(columns=TITLES).rename_axis(index=None, columns=None).T
+
+
+def dotted(runs: pd.DataFrame, measure: str, scale: int = 1) -> pd.DataFrame:
+    """The same, for a table that shows each data set."""
+    return mean_cells(scale * by_set(runs, measure).filter(list(TITLES)), "noise").rename(TITLES)
 
 
 def gains(runs: pd.DataFrame, method: str, over: str) -> pd.Series:

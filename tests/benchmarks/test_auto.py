@@ -52,6 +52,5 @@ def test_a_small_run_writes_every_table(tmp_path, monkeypatch):
     shares = pd.read_csv(tmp_path / "shares.csv", index_col="method")
     assert shares.loc["auto", "accuracy"] == pytest.approx(by_set.loc["main", "auto"])
     assert by_set.loc["inverted", "mixed"] < 0.5 < by_set.loc["inverted", "auto"]
-    assert len(pd.read_csv(tmp_path / "by_noise.csv")) == 3 * 4 + 1
     assert pd.read_csv(tmp_path / "harm.csv")["rows"].tolist() == [10, 20, 100] * 6
     assert (pd.read_csv(tmp_path / "timing.csv")["ratio"] > 0).all()

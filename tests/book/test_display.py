@@ -10,6 +10,7 @@ from matplotlib.image import imread
 
 import helpers
 from irbl_lib import plots
+from irbl_lib.experiments.compare import Lead
 
 
 @pytest.fixture
@@ -50,3 +51,22 @@ def test_on_the_site_a_moving_figure_carries_its_data_and_a_still(shown, monkeyp
     still = imread(io.BytesIO(base64.b64decode(re.search('base64,(.*?)"', shown[0])[1])))
     assert still.shape[1] > 1000
     assert still.std() > 0
+
+
+def test_a_mean_has_a_dot_for_each_set_that_has_a_score(shown):
+    index = pd.MultiIndex.from_product([["light", "heavy"], ["a", "<b>"]], names=["noise", "set"])
+    scores = pd.DataFrame({"ours": [10, 30, 50, None], "theirs": [20, 20, None, None]}, index)
+    helpers.show_table(helpers.mean_cells(scores, "noise"), "Accuracy.", 1)
+    cells = re.findall("<td>(.*?)</td>", shown[0])
+    assert [cell.split("<br>")[0] for cell in cells] == ["20.0", "50.0", "20.0", "–"]
+    assert re.findall("<title>(.*?)</title>", cells[0]) == ["a: 10.0", "&lt;b&gt;: 30.0"]
+    places = [re.findall(r'cx="([\d.]+)"', cell) for cell in cells]
+    assert places == [["4.0", "48.0"], ["92.0"], ["26.0", "26.0"], []]
+    assert "from 10.0 on the left to 50.0" in shown[0]
+
+
+def test_a_lead_is_drawn_against_zero(shown):
+    leads = pd.DataFrame({"gain": [Lead.of(pd.Series({"a": 2.0, "b": 4.0}))]})
+    helpers.show_table(leads, "Gains.")
+    assert re.findall(r'd="M([\d.]+) ', shown[0]) == ["4.0"]
+    assert re.findall(r'cx="([\d.]+)"', shown[0]) == ["48.0", "92.0"]
