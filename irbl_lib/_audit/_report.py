@@ -14,7 +14,7 @@ from irbl_lib._audit._batch import choose_batch
 from irbl_lib._audit._facts import Facts, Files
 from irbl_lib._audit._findings import Findings
 from irbl_lib._utils.columns import as_cells
-from irbl_lib._utils.files import replacing
+from irbl_lib._utils.files import write_whole
 from irbl_lib._utils.spreadsheets import Writers, beside, writers_of
 from irbl_lib._utils.typing import Array
 
@@ -171,8 +171,7 @@ class AuditReport:
         }
 
     def _save_page(self, path: Path) -> None:
-        with replacing(path) as partial:
-            partial.write_bytes(self._html(max_entries=SHOWN, whole_page=True).encode())
+        write_whole(path, self._html(max_entries=SHOWN, whole_page=True).encode())
 
     def _html(self, max_entries: int, whole_page: bool) -> str:
         """The page, with each of its lists cut to ``max_entries``."""

@@ -19,6 +19,11 @@ def replacing(path: Path) -> Iterator[Path]:
         partial.unlink(missing_ok=True)
 
 
+def write_whole(path: Path, content: bytes) -> None:
+    with replacing(path) as partial:
+        partial.write_bytes(content)
+
+
 def set_aside(path: Path, name: str) -> Path:
     """Rename a file within its folder. If the name is taken, a number is added to it."""
     target = path.with_name(name)

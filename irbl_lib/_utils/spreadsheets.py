@@ -11,7 +11,7 @@ import pandas as pd
 from openpyxl import Workbook
 from openpyxl.cell import WriteOnlyCell
 
-from irbl_lib._utils.files import replacing
+from irbl_lib._utils.files import replacing, write_whole
 
 Writers = dict[str, Callable[[Path], None]]  # by the name of the file that each writes
 
@@ -67,8 +67,7 @@ def write_guarded(table: pd.DataFrame, path: Path, separator: str = ",") -> None
     """A CSV file for a spreadsheet: an apostrophe stands before whatever would run."""
     text = _as_csv(table.map(guarded).rename(columns=guarded), separator, ".", with_header=True)
     # Excel reads UTF-8 only after a byte-order mark, so a file that needs one gets it.
-    with replacing(path) as part:
-        part.write_bytes(text.encode("ascii" if text.isascii() else "utf-8-sig"))
+    write_whole(path, text.encode("ascii" if text.isascii() else "utf-8-sig"))
 
 
 def guarded(value: Any) -> str:

@@ -59,28 +59,6 @@ def audit(
     Writes a report, and a sheet of rows to check. Fill it in, and repeat the command:
     the folder remembers the options.
     """
-    report = audit_file(
-        file,
-        label,
-        out=out,
-        batch=batch,
-        verified=verified,
-        trusted=trusted,
-        id=id,
-        classes=classes or (),
-        case=case,
-        group=group,
-        keep=keep or (),
-        ignore=ignore or (),
-        estimator=estimator,
-        score=score,
-        embed=embed,
-        predict=predict,
-        sheet=sheet,
-        encoding=encoding,
-        decimal=decimal,
-        seed=seed,
-        recover=recover,
-    )
+    report = audit_file(**locals())
     terminal = sys.stdout.encoding or "utf-8"
     typer.echo(str(report).encode(terminal, "backslashreplace").decode(terminal))

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from irbl_lib._utils.files import replacing
+from irbl_lib._utils.files import replacing, write_whole
 from irbl_lib.experiments._edition import edition
 
 if TYPE_CHECKING:
@@ -20,8 +20,7 @@ FORMAT_VERSION = 1
 
 
 def write_text(text: str, path: Path) -> None:
-    with replacing(path) as partial:
-        partial.write_text(text, encoding="utf-8", newline="\n")
+    write_whole(path, text.encode())
 
 
 def write_csv(frame: pd.DataFrame, path: Path) -> None:

@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from irbl_lib._audit._folder._files import cannot_write
-from irbl_lib._utils.files import replacing, set_aside
+from irbl_lib._utils.files import set_aside, write_whole
 from irbl_lib._utils.spreadsheets import Writers
 
 _DIGESTS = ".outputs.json"  # of the files as they were written, by name
@@ -74,8 +74,7 @@ def _note_digests(folder: Path, stage: Path, names: list[str]) -> None:
     digests = _stored_digests(folder)
     for name in names:
         digests[name] = [_digest(path) for path in stage.glob(f"{name}.*")]
-    with replacing(folder / _DIGESTS) as partial:
-        partial.write_text(json.dumps(digests), encoding="utf-8")
+    write_whole(folder / _DIGESTS, json.dumps(digests).encode())
 
 
 def _replace_all(folder: Path, stage: Path, names: list[str]) -> None:

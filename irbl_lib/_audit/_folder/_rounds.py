@@ -2,7 +2,6 @@
 
 import zlib
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -16,7 +15,7 @@ from irbl_lib._audit._folder._sample import Sample
 from irbl_lib._audit._input import Changes, Rows, check_one_label_a_row, checked_rows
 from irbl_lib._audit._reader._features import read_alike
 from irbl_lib._audit._reader._read import Table
-from irbl_lib._utils.files import replacing, set_aside
+from irbl_lib._utils.files import set_aside, write_whole
 from irbl_lib._utils.text import listing, position_of, rows_named
 from irbl_lib._utils.typing import Array
 
@@ -105,10 +104,10 @@ class Rounds:
         if not self.record.rounds:
             return
         if self._stored is not None and self._opened.backup:
-            _write(self.folder / self._opened.backup, self._stored)
+            write_whole(self.folder / self._opened.backup, self._stored)
         content = self.record.as_json()
         if content != self._stored:
-            _write(path, content)
+            write_whole(path, content)
         if self.open_round:
             self._write_sheets(self.open_round)
 
@@ -223,8 +222,3 @@ class Rounds:
             _writing.write_csv(each, text, self.record.separator)
         if not workbook.exists():
             _writing.write_workbook(each, workbook, self.rows.classes.tolist())
-
-
-def _write(path: Path, content: bytes) -> None:
-    with replacing(path) as partial:
-        partial.write_bytes(content)
