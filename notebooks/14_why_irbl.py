@@ -249,11 +249,11 @@ overall = leads(weak, rivals[2:], "noise == 'drift'")
 show_leads(
     pd.concat([strong, overall]), "drift at q = 0.1, and in the last row at all qualities", weak
 )
-assert ahead(strong) == [[True, True], [True, True]]
+assert ahead(strong) == [[True, True], [True, False]]
 assert ahead(overall) == [[True, False]]
 
 # %% [markdown]
-# With these linear learners and strong drift, the default IRBL beats GLC, whose errors must depend on the class alone.
+# Under strong drift, IRBL beats mixing. It beats GLC and the trusted rows alone only with the paper's learner.
 #
 # ## Missing labels
 #

@@ -128,15 +128,14 @@ show_table(
 )
 worst = gains.map(lambda each: min(each.each.values()))
 assert not any(each.ahead or each.behind for each in gains.loc["irbl"])
-assert (worst.idxmax()[:2] == "auto").all()
-assert worst["default learner"].idxmin() == "glc"
+assert (worst.loc[["glc", "auto"]].min() > worst.drop(["glc", "auto"]).max()).all()
 songs = by_method(stored["logistic"].query("dataset == 'music' and p == 0.02"), ["p"]).iloc[0]
 assert songs["irbl, paper's folds"] < songs["trusted"] < songs["irbl"]
 
 # %% [markdown]
 # IRBL has no clear gain with any learner. The paper's folds calibrate even a class with one trusted row, which ruins it on `music` at 2%; the default
-# does not. GLC, whose errors must depend on the class alone, can lose heavily. `AutoBiquality` has the mildest worst case with the linear learners, but we
-# revised it after seeing it fail on these sets, so expect less on others.
+# does not. GLC and `AutoBiquality` have the mildest worst cases, but we
+# revised both after seeing them fail on these sets, so expect less on others.
 
 # %% [markdown]
 # ## The audit
