@@ -23,6 +23,7 @@ import numpy as np
 import pandas as pd
 
 from helpers import Answer, SomeOf, check_settings, expect, say, show, show_table, solution
+from helpers.summaries import single_set_gaps
 from irbl_lib import SGDLogistic, datasets
 from irbl_lib.experiments import Grid, obtainable, read_runs, run_grid, table2
 from irbl_lib.experiments.compare import by_method, lead
@@ -131,10 +132,7 @@ sizes = 0.8 * datasets.catalogue()["rows"][stored["dataset"].unique()]
 say(
     f"The sets have {sizes.min():,.0f} to {sizes.max():,.0f} training rows, of which 2% to 25% are trusted."
 )
-by_set = [
-    each.groupby(["dataset", "noise", "p", "method"])["mean"].mean() for each in (ours, same_sets)
-]
-single = (by_set[0] - by_set[1]).unstack()[METHODS].abs().stack()
+single = single_set_gaps(ours, authors)
 say(
     f"Our {difference.size} means over {n_sets} sets are within {difference.abs().max(axis=None):.2f} points of the authors', "
     f"both at the best test epoch. On a single set, against their one seed, the gap is {single.median():.1f} points in the median and {single.max():.1f} at "

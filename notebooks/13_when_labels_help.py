@@ -39,7 +39,7 @@ from helpers import (
 from helpers.summaries import on_other_sets, steadier, training_rows
 from irbl_lib.experiments import learners, run_grid, sizes, study_grid
 from irbl_lib.experiments.compare import Lead, by_method, lead
-from irbl_lib.experiments.learners import SETTINGS, TITLES, by_setting
+from irbl_lib.experiments.learners import MOST_COLUMNS, SETTINGS, TITLES, by_setting
 from irbl_lib.plots import label
 
 check_settings(
@@ -196,7 +196,7 @@ by_others = gains_by(boosted.query("trusted == 100"), "setting", "others", "auto
 rivals = pd.DataFrame({label(m): gains_by(whole, "setting", "trusted", m)[100] for m in METHODS})
 show_leads(
     by_trusted.rename(columns="{:,} trusted".format),
-    f"AutoBiquality's gain with boosting, on {len(large)} sets of {large.min():,} to {large.max():,} training rows.",
+    f"AutoBiquality's gain with boosting, on {len(large)} sets of {large.min():,} to {large.max():,} training rows and at most {MOST_COLUMNS} columns.",
 )
 show_leads(
     by_others.rename(columns=OTHERS).add_suffix(" others"), "the same, with 100 trusted rows."
@@ -238,7 +238,8 @@ irbl = irbl.loc[list(SETTINGS.values())]
 # %% tags=["hide-input"]
 rows = training_rows(stored["boosting"])
 show_leads(
-    irbl, f"IRBL's gain, on {len(rows)} sets of {rows.min():,} to {rows.max():,} training rows."
+    irbl,
+    f"IRBL's gain, on {len(rows)} sets of {rows.min():,} to {rows.max():,} training rows and at most {MOST_COLUMNS} columns.",
 )
 expect(ahead(irbl["sgd"]).all(), "IRBL gains under every noise with the paper's learner")
 expect(

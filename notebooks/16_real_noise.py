@@ -107,12 +107,12 @@ show_table(
     f"Points over the trusted rows alone, with {setting}, from one seed.",
     wrap=True,
 )
-tuned = by_method(stored["logistic"].query("p == 0.1"), ["dataset"])
+tuned = by_method(stored["logistic"], ["dataset", "p"])
 change = tuned["irbl"] - tuned["trusted"]
 say(
-    f"**The same method helps on one set and harms on another.** On these {len(change)} sets of {n_rows.min():,} to {n_rows.max():,} labelled rows, "
-    f"with the tuned logistic regression and 10% trusted, IRBL gains on {(change > 0).sum()}, by up to {change.max():.1f} points, and loses "
-    f"on {(change < 0).sum()}, by up to {-change.min():.1f}. So read the dots below, and not their means."
+    f"**The same method helps on one set and harms on another.** On these {len(n_rows)} sets of {n_rows.min():,} to {n_rows.max():,} labelled rows, "
+    f"with the tuned logistic regression and 2% to 25% trusted, IRBL gains up to {change.max():.1f} points on {change.idxmax()[0]}, and loses "
+    f"up to {-change.min():.1f} on {change.idxmin()[0]}. So read the dots below, and not their means."
 )
 assert change.min() < -3 < 3 < change.max()
 

@@ -1,4 +1,4 @@
-"""Summaries of the study across learners. A chapter and the verdicts both quote them."""
+"""Summaries of the IRBL studies. A chapter and the verdicts both quote them."""
 
 from collections.abc import Mapping
 
@@ -7,6 +7,7 @@ import pandas as pd
 from irbl_lib import datasets
 from irbl_lib.experiments.compare import Lead
 from irbl_lib.experiments.learners import DESIGN_SETS, MOST_TRAINING_ROWS
+from irbl_lib.experiments.published import nodet
 from irbl_lib.experiments.table2 import summarise
 
 
@@ -19,6 +20,14 @@ def training_rows(runs: pd.DataFrame) -> pd.Series:
     """Of each set, trusted or not."""
     rows = datasets.catalogue()["rows"][runs["dataset"].unique()]
     return (4 * rows // 5).clip(upper=MOST_TRAINING_ROWS)
+
+
+def single_set_gaps(ours: pd.DataFrame, authors: pd.DataFrame) -> pd.Series:
+    """How many points apart two summaries of Table 2 are, in each cell of each set they share."""
+    mine, theirs = (
+        each.groupby(["dataset", "noise", "p", "method"])["mean"].mean() for each in (ours, authors)
+    )
+    return (mine - theirs).unstack()[nodet.METHODS].abs().stack().dropna()
 
 
 def steadier(runs: pd.DataFrame, rival: str) -> Lead:

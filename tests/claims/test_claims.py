@@ -49,7 +49,9 @@ def test_a_headline_quotes_the_whole_range_over_noises_and_learners():
     )
     means = 100 * runs.reset_index().pivot_table("accuracy", ["tree", "noise", "q"], "method")
     gains = means["irbl"] - means["trusted"]
-    assert f"from −{-gains.min():.1f} to +{gains.max():.1f}" in claims.headlines(RESULTS)[1]
+    line = claims.headlines(RESULTS)[1]
+    for name in TREES:
+        assert f"from −{-gains[name].min():.1f} to +{gains[name].max():.1f}" in line
 
 
 def test_each_of_five_headlines_names_its_learner_its_noise_and_its_rows():

@@ -6,7 +6,7 @@ import pandas as pd
 
 from claims import _dependent
 from claims._findings import STUDY, TREES, Finding, artificial_risks, blend_by_count, span
-from helpers.summaries import training_rows
+from helpers.summaries import single_set_gaps, training_rows
 from helpers.uci import misses_the_rates, open_cells
 from irbl_lib import datasets
 from irbl_lib.experiments import learners, read_runs, sizes, table2
@@ -38,21 +38,25 @@ def _sets(rows: pd.Series) -> str:
 
 def _whole_sets(runs: pd.DataFrame) -> str:
     rows = training_rows(runs)
-    return f"{len(rows)} sets of {rows.min():,} training rows or more, whole up to {rows.max():,}"
+    return (
+        f"one split each of {len(rows)} sets of {rows.min():,} training rows or more, cut to at "
+        f"most {rows.max():,} rows and {learners.MOST_COLUMNS} columns"
+    )
 
 
 def _table(results: Path) -> Finding:
     runs = read_runs(results / "table2")
     authors = pd.read_csv(results / "table2/published_by_the_authors.csv")
-    gap = table2.gap_to_authors(table2.summarise(runs, table2.BEST), authors).abs().max(axis=None)
+    ours = table2.summarise(runs, table2.BEST)
+    gap = table2.gap_to_authors(ours, authors).abs().max(axis=None)
     verdict = "reproduces" if gap <= 2 else "does not reproduce"
     rows = 0.8 * datasets.catalogue()["rows"][runs["dataset"].unique()]
     return Finding(
         f"**[The IRBL paper's table {verdict}](notebooks/05_table2.ipynb#like-for-like).** With "
         "its linear learner, errors at random or where the classes meet, and 2% to 25% of the rows "
         f"trusted, our means over {_sets(rows)} are within {gap:.2f} points of its authors' on "
-        "the same sets. Single sets differ more. Like them, we let the test set choose when to "
-        "stop training, for this comparison alone.",
+        f"the same sets. Single sets differ by up to {single_set_gaps(ours, authors).max():.1f}. "
+        "Like them, we let the test set choose when to stop training, for this comparison alone.",
         holds=True,
     )
 
@@ -61,19 +65,19 @@ def _irbl(results: Path) -> Finding:
     stored = learners.read(results / "learners")
     gains = {name: learners.by_setting(runs, "irbl") for name, runs in stored.items()}
     trees = pd.concat([gains[name] for name in TREES])
-    means = by_method(read_runs(results / "real-noise/logistic").query("p == 0.1"), ["dataset"])
+    means = by_method(read_runs(results / "real-noise/logistic"), ["dataset", "p"])
     real = means["irbl"] - means["trusted"]
     return Finding(
         f"**[IRBL gains far less with a well-trained learner](notebooks/{STUDY}.ipynb"
         "#irbl-learner-by-learner).** With 100 trusted rows, on "
         f"{_whole_sets(stored['sgd'])}, and depending on the simulated noise, it gains "
         f"{span(gains['sgd'])} points with the paper's learner, which stops too early; "
-        f"{span(gains['logistic'])} with a tuned logistic regression; and {span(trees)} with "
-        "boosting, or a forest under random errors. "
+        f"{span(gains['logistic'])} with a tuned logistic regression; {span(gains['boosting'])} "
+        f"with boosting; and {span(gains['forest'])} with a forest, under random errors alone. "
         "[Real wrong labels](notebooks/16_real_noise.ipynb#the-biquality-methods) from rules and "
-        "crowds can help or harm. With that regression and 10% trusted, on sets of a few hundred "
-        f"to a few thousand rows, it gains on {(real > 0).sum()}, by up to {real.max():.1f} "
-        f"points, and loses on {(real < 0).sum()}, by up to {-real.min():.1f}.",
+        "crowds can help or harm. With the regression and 2% to 25% trusted, on "
+        f"{means.index.levshape[0]} sets of a few hundred to a few thousand rows, IRBL gains up to "
+        f"{real.max():.1f} points on one set, and loses up to {-real.min():.1f} on another.",
         all(each.ahead for each in gains["sgd"])
         and max(each.points for each in [*trees, *gains["logistic"]])
         < min(each.points for each in gains["sgd"]),
@@ -88,10 +92,13 @@ def _counts(results: Path) -> Finding:
         "#a-rule-in-counts).** Our `AutoBiquality` averages several methods. With boosting and 100 "
         f"trusted rows, on {_whole_sets(runs)}, it gains {few['20% wrong']} points if 20% of the "
         f"other labels are wrong at random, and {few['one-sided']} if one class's are wrong far "
-        f"more often. Wholly random labels give {few['coin tosses']}, and those of a two-question "
-        f"rule {few['a rule']}. With 1,000 trusted rows, it gains {span(many)}.",
+        f"more often. Wholly random labels give no clear gain ({few['coin tosses']}), nor do a "
+        f"shallow decision tree's ({few['a rule']}), which cost "
+        f"{-min(few['a rule'].each.values()):.1f} points on one set. With 1,000 trusted rows, it "
+        f"gains {span(many)}. A logistic regression has less to gain.",
         few["20% wrong"].ahead
         and few["one-sided"].ahead
+        and not (few["coin tosses"].ahead or few["a rule"].ahead)
         and max(each.points for each in many) < few["one-sided"].points,
     )
 
@@ -105,11 +112,11 @@ def _naive_bayes(results: Path) -> Finding:
         "(notebooks/08_artificial_data.ipynb#many-targets), if columns are independent within each "
         "class.** With a fifth of one class and half of the other mislabelled, on artificial "
         f"problems of {nb.rows:,.0f} rows, its iterated correction cuts its error from "
-        f"{nb.risk:.1%} to {em.risk:.1%}. On that paper's real sets, each of under a thousand "
-        "rows, it [misjudges a class's share of wrong labels]"
+        f"{nb.risk:.1%} to {em.risk:.1%}. On the second paper's real sets, each of under a "
+        "thousand rows, it [misjudges a class's share of wrong labels]"
         f"(notebooks/09_uci_tables.ipynb#estimated-rates) by over 0.1 on {misses.sum()} of "
         f"{len(misses)}. Of the paper's {len(denis.results())} accuracies, "
-        f"{len(open_cells(results))} are [over 0.02 from ours, beyond luck]"
+        f"{len(open_cells(results))} are [over 0.02 from ours, and rarely reached by our runs]"
         "(notebooks/09_uci_tables.ipynb#the-cells-that-stay-open).",
         em.risk <= nb.risk / 2 and misses.mean() >= 1 / 3,
     )
