@@ -41,7 +41,7 @@ from helpers import (
     show_table,
     solution,
 )
-from helpers.dependent import dotted, gains, means, on_whole_tables, single_sets, stored_runs
+from helpers.dependent import dotted, gains, means, on_whole_tables, stored_runs
 from irbl_lib import CCCNClassifier, CCCNNaiveBayes, UnlabeledNaiveBayes, datasets, noise
 from irbl_lib.experiments.compare import lead
 from irbl_lib.experiments.dependent import (
@@ -251,8 +251,6 @@ show_table(
     f"CCCNClassifier over uncorrected, in points, on {whole['dataset'].nunique()} tables of {whole['rows'].min():,} to "
     f"{whole['rows'].max():,} training rows. Each noise mislabels up to 50% of a class; the last is that of six other sets, below.",
 )
-flipped = gains(whole, "cccn", "plain").drop("none")
-say(f"With labels flipped, single sets run {single_sets(flipped)}.")
 
 # %% [markdown]
 # ## Many classes

@@ -279,7 +279,7 @@ assert by_case.mean().min() > -1
 assert (by_case.mean().xs("inverted", level="noise") > 0).all()
 
 # %% [markdown]
-# The safeguard has a price. A dozen trusted rows often cannot show that good labels are good, and the blend then gains less than it could.
+# That caution has a price. A dozen trusted rows often cannot show that good labels are good, and the blend then gains less than it could.
 #
 # ## Trees, and several learners at once
 #
@@ -317,18 +317,18 @@ found = pd.read_csv("results/benchmark-estimators/probabilities.csv")
 around = found[found["learner"] != "own"]
 ORDER = ["trusted", "mixed", "irbl", "glc", "auto", "cccn", "cleanlab", "clean"]
 NAMES = {"cccn": "CCCNClassifier", "NB": "NaiveBayes", "NB-CCCN": "CCCNNaiveBayes"}
-for score in "log_loss", "calibration_error":
-    means = mean_cells(
-        found.pivot_table(score, ["learner", "dataset"], "method", sort=False), "learner"
-    )
-    show_table(
-        means.loc[[*ORDER, "rll", "NB", "NB-CCCN"]]
-        .rename(NAMES)
-        .rename(label)
-        .rename_axis(index=None, columns=None),
-        f"Mean {score.replace('_', ' ')}, by learner. The last three are their own learner.",
-        3,
-    )
+SCORES = {"log_loss": "log loss", "calibration_error": "calibration error"}
+for score, title in SCORES.items():
+    scores = around.pivot_table(score, ["learner", "dataset"], "method", sort=False)
+    means = mean_cells(scores, "learner").loc[ORDER]
+    show_table(means.rename(NAMES).rename(label), f"Mean {title}, by learner.", 3)
+own = found.query("learner == 'own'").melt(["dataset", "method"], list(SCORES), "score")
+means = mean_cells(own.pivot_table("value", ["score", "dataset"], "method", sort=False), "score")
+show_table(
+    means.rename(NAMES).rename(label).rename(columns=SCORES),
+    "The same, for the methods that are their own learner.",
+    3,
+)
 loss = around.pivot_table("log_loss", ["learner", "dataset"], "method")
 wins = (loss["auto"] < loss["mixed"]).groupby("learner").sum()
 error = around.query("method == 'auto'").groupby("learner")["calibration_error"].mean()

@@ -145,8 +145,9 @@ dots = strip.mark_circle(size=16, color="black", opacity=0.5, yOffset=16).encode
     alt.XOffset("gain:Q").scale(domain=[-REACH, REACH], clamp=True)
 )
 zero = base.mark_tick(orient="vertical", color="black", size=12, yOffset=16)
+layers = (tiles + words + zero + dots).resolve_scale(xOffset="independent")
 show_moving(
-    (tiles + words + zero + dots).add_params(*inputs).properties(width="container", height=260),
+    layers.add_params(*inputs).properties(width="container", height=260),
     f"Mean gains on the {len(large)} largest sets; “all” is what is left of their {large.min():,} to {large.max():,} training rows. "
     f"A dot is a set's gain; the line is 0, and a cell's edges are {REACH} points or more either way. "
     "A question mark says that a gain is not clear. Auto is AutoBiquality.",

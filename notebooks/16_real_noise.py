@@ -123,7 +123,7 @@ gains = {
 gains = pd.DataFrame(gains)
 show_table(
     gains.rename(label),
-    "Points over the trusted rows alone, by learner, with 2%, 10% and 25% trusted; ± a 95% interval over the sets.",
+    "Points over the trusted rows alone, by learner, averaged over 2%, 10% and 25% trusted; ± a 95% interval over the sets.",
     wrap=True,
 )
 worst = gains.map(lambda each: min(each.each.values()))

@@ -30,12 +30,6 @@ def gains(runs: pd.DataFrame, method: str, over: str) -> pd.Series:
     return pd.Series({noise: lead(part, method, over, over="dataset") for noise, part in parts})
 
 
-def single_sets(leads: pd.Series) -> str:
-    """The range of the data sets behind these leads, in words."""
-    points = [each for found in leads for each in found.each.values()]
-    return f"from {min(points):+z.1f} to {max(points):+z.1f}".replace("-", "−")
-
-
 def on_whole_tables(results: str | Path) -> pd.DataFrame:
     """The default and the uncorrected classifier, on each two-class table that was run whole."""
     runs, large = stored_runs(results), pd.read_csv(Path(results, "benchmark-cccn/whole.csv"))

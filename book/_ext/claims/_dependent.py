@@ -6,8 +6,8 @@ import pandas as pd
 
 from claims._claim import NO_EXPERIMENT, Answer, Claim, holds, in_cases
 from claims._contests import where
-from claims._findings import Finding, span
-from helpers.dependent import gains, on_whole_tables, single_sets, stored_runs
+from claims._findings import Finding, span, span_of_sets
+from helpers.dependent import gains, on_whole_tables, stored_runs
 from irbl_lib.experiments.compare import lead
 from irbl_lib.experiments.dependent import NOISES, PU, by_set
 
@@ -58,7 +58,7 @@ def headline(results: Path) -> Finding:
         "#on-whole-tables),** if some rows are clear cases of each class. With no trusted label, "
         "our `CCCNClassifier` corrects a blend of a logistic regression and trees. When we flip up "
         "to 50% of a class's labels, at unequal rates, it leads the uncorrected blend by "
-        f"{span(found).removeprefix('from ')} points; single sets run {single_sets(found)}. With "
+        f"{span(found).removeprefix('from ')} points; single sets run {span_of_sets(found)}. With "
         f"none flipped, it still leads by {every['none'].points:+.1f}. That is on "
         f"{whole['dataset'].nunique()} whole sets of {whole['rows'].min():,} to "
         f"{whole['rows'].max():,} training rows. It cannot see errors that depend on the columns.",

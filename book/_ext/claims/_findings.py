@@ -25,7 +25,15 @@ class Finding(NamedTuple):
 
 def span(leads: Iterable[Lead]) -> str:
     """The whole range, in words: "from −0.9 to +0.5"."""
-    points = [each.points for each in leads]
+    return _range([each.points for each in leads])
+
+
+def span_of_sets(leads: Iterable[Lead]) -> str:
+    """The same, of the single data sets behind them."""
+    return _range([points for lead in leads for points in lead.each.values()])
+
+
+def _range(points: list[float]) -> str:
     return f"from {min(points):+z.1f} to {max(points):+z.1f}".replace("-", "−")
 
 
