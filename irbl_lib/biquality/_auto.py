@@ -71,6 +71,7 @@ class AutoBiquality(BiqualityClassifier):
     - ``"recalibrated"``: a logistic regression from ``f_U``'s probabilities to the trusted labels.
     - ``"relabelled"``: a fit to each row's likeliest true label, weighted by how sure that is. The
       label is judged from ``f_T`` and ``f_U``, both fitted without the row, and from its given one.
+      That one counts for less where ``f_U`` foretells the given labels, as it does a rule's.
       If the columns that reach the classifier are numbers, a logistic regression shares in those
       two opinions, as far as it predicts held-out labels better.
       The last fit is the classifier's.

@@ -18,6 +18,7 @@ from irbl_lib._utils.wrapped import fit_clone, proba_by_class
 from irbl_lib.biquality._auto_relabelling import (
     margin,
     pooled,
+    say_of_labels,
     steadied,
     transition_matrix,
 )
@@ -163,6 +164,7 @@ class Candidates:
         labels = self.labels
         # Two opinions of each row's class, from fits that left the row out.
         f_T, f_U = self._opinions()
+        say = say_of_labels(f_U, labels)
         with suppress(ValueError, TypeError):  # a linear model cannot read columns of words
             linear_T, linear_U = self._linear._opinions()
             f_T = steadied(f_T, linear_T, labels, labels.trusted)
@@ -171,8 +173,9 @@ class Candidates:
             [f_T, proba_by_class(recalibration(f_U, labels), f_U, labels.classes)], labels
         )
         proba = fill_unverified(proba, f_U, labels.unverified)
-        # Then that label has its say, as far as such labels have been right.
-        posterior = CorrectedLoss(self.X, labels, transition_matrix(proba, labels)).posterior(proba)
+        # Then its label has a say: as far as such labels have been right, and are not foretold.
+        matrix = transition_matrix(proba, labels) ** say
+        posterior = CorrectedLoss(self.X, labels, matrix).posterior(proba)
         y, weight = labels.classes[posterior.argmax(axis=1)], self.weight * margin(posterior)
         return fit_clone(self.learner, self.X, y, generator(self.seed), sample_weight=weight)
 

@@ -64,6 +64,22 @@ def transition_matrix(proba: Array, labels: Labels) -> Array:
     return matrix
 
 
+def say_of_labels(f_U: Array, labels: Labels) -> float:
+    """How much an untrusted label adds to its row's columns: from 0 for a rule's, to 1.
+
+    Errors that depend on the class alone make the labels harder to predict than the truth. If the
+    held-out ``f_U`` predicts them better than the truth, they partly repeat what it has said.
+    """
+    if not (labels.untrusted.any() and labels.trusted.any()):  # as in a fold of a few groups
+        return 1.0
+    errors = squared_errors(f_U, labels.codes)
+    on_labels, on_truth = (
+        np.average(errors[rows], weights=labels.weight[rows])
+        for rows in (labels.untrusted, labels.trusted)
+    )
+    return 1.0 if on_labels >= on_truth else float(on_labels / on_truth)
+
+
 def margin(posterior: Array) -> Array:
     """How much likelier each row's first class is than its second: 0 for a toss-up, 1 if sure."""
     second, first = np.sort(posterior, axis=1)[:, -2:].T

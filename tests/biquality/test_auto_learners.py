@@ -19,7 +19,7 @@ from sklearn.tree import DecisionTreeClassifier
 from irbl_lib import AutoBiquality, Mixed, TrustedOnly, noise
 from irbl_lib._utils.labels import check_labels
 from irbl_lib.biquality import BiqualityWarning
-from irbl_lib.biquality._auto_relabelling import margin, pooled, steadied
+from irbl_lib.biquality._auto_relabelling import margin, pooled, say_of_labels, steadied
 from irbl_lib.learners import Logistic
 
 TREES = ExtraTreesClassifier(10)
@@ -103,6 +103,36 @@ def test_relabelling_lets_trees_gain_from_noisy_labels(rates):
     learner = make_pipeline(ExtraTreesClassifier(20))
     plain = [method(learner, 0).fit(*train).score(*test) for method in (TrustedOnly, Mixed)]
     assert relabelled(learner, train, test) > max(plain) + 0.02
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_relabelling_does_not_follow_a_rule_that_overstates_a_class(seed):
+    rng = np.random.default_rng(seed)
+    X, trusted = rng.normal(size=(4000, 3)), np.arange(1000) < 100
+    truth = (rng.random(4000) < expit(2 * X[:, 0] + 2 * X[:, 1] - 1.5)).astype(int)
+    y = np.where(trusted, truth[:1000], X[:1000, 0] > 0)
+    train, test = (X[:1000], y, trusted), (X[1000:], truth[1000:])
+    boosting = HistGradientBoostingClassifier(max_iter=10, learning_rate=0.5, min_samples_leaf=5)
+    alone, mixed = (each(boosting, 0).fit(*train).score(*test) for each in (TrustedOnly, Mixed))
+    assert mixed < alone - 0.05
+    assert relabelled(boosting, train, test) > alone - 0.01
+
+
+@pytest.mark.parametrize(
+    ("copied", "share", "say"), [("truth", 0.8, 1), ("rule", 1, 0), ("rule", 0.9, 0.18 / 0.82)]
+)
+def test_labels_have_less_say_the_better_they_are_foretold(copied, share, say):
+    """A share of the labels copy the truth or an unrelated rule, and the rest are its opposite.
+
+    In the last case, the best model's squared error is 0.18 on them, and 0.82 on the truth.
+    """
+    rng = np.random.default_rng(0)
+    truth, rule = rng.integers(2, size=(2, 40_000))
+    source = truth if copied == "truth" else rule
+    f_U = np.where(np.eye(2)[source], share, 1 - share)
+    trusted = np.arange(40_000) < 20_000
+    y = np.where(trusted, truth, source ^ (rng.random(40_000) > share))
+    assert say_of_labels(f_U, check_labels(y, trusted, 40_000)) == pytest.approx(say, abs=0.01)
 
 
 def test_a_linear_opinion_helps_a_tree_wherever_the_columns_end_as_numbers():
