@@ -249,7 +249,7 @@ whole = on_whole_tables("results")
 show_table(
     gains(pd.concat([whole, runs[runs["noise"] == "real"]]), "cccn", "plain").to_frame("gain"),
     f"CCCNClassifier over uncorrected, in points, on {whole['dataset'].nunique()} tables of {whole['rows'].min():,} to "
-    f"{whole['rows'].max():,} training rows. Each noise mislabels up to 50% of a class; the last is that of six other sets, below.",
+    f"{whole['rows'].max():,} training rows. Each pair of rates mislabels 10% to 50% of each class; the real noise is that of six other sets, below.",
 )
 
 # %% [markdown]

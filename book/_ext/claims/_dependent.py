@@ -56,8 +56,8 @@ def headline(results: Path) -> Finding:
     return Finding(
         f"**[Real tables can be corrected without that independence](notebooks/{CHAPTER}.ipynb"
         "#on-whole-tables),** if some rows are clear cases of each class. With no trusted label, "
-        "our `CCCNClassifier` corrects a blend of a logistic regression and trees. When we flip up "
-        "to 50% of a class's labels, at unequal rates, it leads the uncorrected blend by "
+        "our `CCCNClassifier` corrects a blend of a logistic regression and trees. When we flip "
+        "10% to 50% of each class's labels, at unequal rates, it leads the uncorrected blend by "
         f"{span(found).removeprefix('from ')} points; single sets run {span_of_sets(found)}. With "
         f"none flipped, it still leads by {every['none'].points:+.1f}. That is on "
         f"{whole['dataset'].nunique()} whole sets of {whole['rows'].min():,} to "

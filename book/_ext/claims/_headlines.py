@@ -54,8 +54,9 @@ def _table(results: Path) -> Finding:
     return Finding(
         f"**[The IRBL paper's table {verdict}](notebooks/05_table2.ipynb#like-for-like).** With "
         "its linear learner, errors at random or where the classes meet, and 2% to 25% of the rows "
-        f"trusted, our means over {_sets(rows)} are within {gap:.2f} points of its authors' on "
-        f"the same sets. Single sets differ by up to {single_set_gaps(ours, authors).max():.1f}. "
+        f"trusted, our means for its five methods over {_sets(rows)} are within {gap:.2f} points "
+        "of its authors' on the same sets. Single sets differ by up to "
+        f"{single_set_gaps(ours, authors).max():.1f}. "
         "Like them, we let the test set choose when to stop training, for this comparison alone.",
         holds=True,
     )
@@ -71,7 +72,7 @@ def _irbl(results: Path) -> Finding:
         f"**[IRBL gains far less with a well-trained learner](notebooks/{STUDY}.ipynb"
         "#irbl-learner-by-learner).** With 100 trusted rows, on "
         f"{_whole_sets(stored['sgd'])}, and depending on the simulated noise, it gains "
-        f"{span(gains['sgd'])} points with the paper's learner, which stops too early; "
+        f"{span(gains['sgd'])} points with the paper's learner, which stops after twenty epochs; "
         f"{span(gains['logistic'])} with a tuned logistic regression; {span(gains['boosting'])} "
         f"with boosting; and {span(gains['forest'])} with a forest, under random errors alone. "
         "[Real wrong labels](notebooks/16_real_noise.ipynb#the-biquality-methods) from rules and "
