@@ -203,7 +203,7 @@ if DEFAULTS:
 # ## What it means
 #
 # With the paper's learner and $\alpha = 0.05$, **under NNAR IRBL beats every rival, GLC and RLL included**, even at the last epoch.
-# That is on average over the qualities: where the labels are good, mixing beats it. Under NCAR its
+# That is on average: where the labels are good, mixing beats it. Under NCAR its
 # case is weaker. A bar or a missing star does not say that two methods are equal, only that these data sets are too few
 # to order them.
 #

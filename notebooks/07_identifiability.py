@@ -465,7 +465,7 @@ say("SymPy has checked the algebra of this chapter.")
 #
 # Noise is visible only as a departure from a shape that we have assumed. For naive Bayes, the departure is
 # covariance within an observed class. The method reads *all* such covariance as noise, which will matter on
-# [real data](09_uci_tables.ipynb). First, [the next chapter](07b_estimators.ipynb) takes it to a sample.
+# [real data](09_uci_tables.ipynb).
 #
 # ## Exercises
 #

@@ -10,8 +10,8 @@
 # # Estimating the noise from a sample
 #
 # [The last chapter](07_identifiability.ipynb) found the noise rates from exact probabilities. A sample gives
-# only frequencies. How do we get the most out of them? We write three estimators from nothing, each building on
-# the one before, and check them against the library. The slides print no formulas, so all three are ours.
+# only frequencies. How do we get the most out of them? The slides print no formulas, so we write three estimators of
+# our own, and check them against the library.
 #
 # > **You will be able to** estimate noise rates from a sample, by formulas and by likelihood.
 # > **You need** the last chapter, least squares, and eigenvectors. **It takes** about 60 minutes.

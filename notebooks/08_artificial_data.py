@@ -163,8 +163,7 @@ if DEFAULTS:
 # ## Against the number of rows
 #
 # Risk judges a model's decisions. The *log-likelihood*, the mean of $\log \hat P(x, y)$ over clean rows, judges
-# all its probabilities, and is largest for the target itself. The slides plot both, but our copy of them has no
-# figures, so these curves stand alone.
+# all its probabilities, and is largest for the target itself. The slides plot both, but our copy has no figures.
 
 # %% tags=["hide-input"]
 stored = pd.read_csv(RESULTS / "naive-bayes/artificial.csv").query("method != 'Bayes'")
@@ -211,7 +210,7 @@ say(
 #
 # When the attributes really are independent and neither class is very rare, the slides' claim holds: a modest
 # sample with very noisy labels gives nearly the best possible classifier. NB-UNL is not far behind, so most of the
-# information is in the attributes. The labels mainly say which class is which.
+# information is in the attributes. The labels mainly name the classes.
 #
 # ## Exercise
 #

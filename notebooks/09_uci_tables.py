@@ -11,7 +11,7 @@
 #
 # Naive Bayes can find the rates of noise in its labels if the attributes are independent within each class. Real
 # attributes never quite are. Does the method survive? Denis, Magnan and Ralaivola tried it on tables from the UCI
-# repository of data sets. We have the slides of their talk, and here we rerun that experiment.
+# repository of data sets. We rerun that experiment from their slides.
 #
 # > **You will be able to** say which published figures reproduce, and when not to believe an estimated rate.
 # > **You need** [naive Bayes under noise](07_identifiability.ipynb), and cross-validation. **It takes** about 35 minutes.
@@ -368,7 +368,7 @@ assert loss[["tic_tac_toe", "balance_scale"]].min() > 0.1
 #
 # ## What it means
 #
-# The method looks for the two groups that best explain how the attributes go together. Where those are the
+# The method finds the two groups that best explain the attributes. Where those are the
 # classes, as on Votes and Wisconsin, very noisy labels cost almost nothing. Elsewhere its rates measure dependence, and are no count of wrong labels.
 # So the library's default tests for dependence first, and [a later chapter](09b_dependent.ipynb) does without the assumption.
 #

@@ -10,8 +10,7 @@
 # # When attributes depend on each other
 #
 # The slides of the naive Bayes paper find the noise rates if attributes are independent within each class. [On real tables they often are
-# not](09_uci_tables.ipynb#Where-independence-fails). The slides end by asking which other distributions can be
-# identified from noisy labels. Here is one answer, which works around any classifier.
+# not](09_uci_tables.ipynb#Where-independence-fails). The slides ask what else would do. Here is one answer, which works around any classifier.
 #
 # > **You will be able to** estimate noise rates on an ordinary table, and say when not to believe them.
 # > **You need** [the two noise rates](07_identifiability.ipynb#A-table-to-work-by-hand). **It takes** about 30 minutes.
@@ -160,8 +159,8 @@ if DEFAULTS:
     assert (model.noise_rate_limits_ >= RATES).all()
 
 # %% [markdown]
-# If errors depend on the class alone, the limits hold with 95% confidence, however much the classes overlap. `wrong_label_proba_` has each training row's chance of
-# a wrong label, and [an audit](10_own_data.ipynb) starts from the same scores.
+# If errors depend on the class alone, the limits hold with 95% confidence, however much the classes overlap. [An audit](10_own_data.ipynb) starts from
+# `wrong_label_proba_`, each row's chance of a wrong label.
 #
 # `CCCNNaiveBayes` uses this too. By default it tests whether the formulas' model fits the rows. If not, it
 # counts each row by its probability of each true class, as `CCCNClassifier` finds it.
@@ -295,8 +294,8 @@ say(
 
 # %% [markdown]
 # **Errors that follow the attributes.** [Our six sets with real wrong labels](16_real_noise.ipynb) were labelled by rules or by crowds.
-# A rule gives the same wrong label to rows that look alike, so a classifier learns it, and the labels look clean. Noisy labels
-# alone cannot tell such errors from the truth, and even the upper limits fail. Naive Bayes here sees a text's 300 commonest words.
+# A rule gives the same wrong label to rows that look alike, so the labels look clean, and even the upper limits fail.
+# Naive Bayes here sees a text's 300 commonest words.
 
 # %% tags=["hide-input"]
 real = runs[runs["noise"] == "real"]
@@ -387,7 +386,7 @@ assert weighed > majority
 #
 # ## What it means
 #
-# Noise is visible only against something assumed. Ordinary tables have some sure rows more often than they have independent attributes.
+# Ordinary tables have some sure rows more often than they have independent attributes.
 # But labels made by a rule defeat both methods. So before you report a rate, [check a random sample](10_own_data.ipynb).
 #
 # ## Exercise

@@ -105,7 +105,7 @@ for _ in range(3):
 report
 
 # %% [markdown]
-# That is the report after the third round. The audit also *corrects*
+# That is the third round's report. The audit also *corrects*
 # unchecked labels, where its models clearly prefer another class. We know every true label, so we can mark its work.
 
 # %% tags=["hide-input"]
@@ -272,8 +272,8 @@ assert caught.min() > 0.5
 # %% [markdown]
 # ### What if the table changes?
 #
-# Between rounds you may [sort, append and delete rows](../book/api/audit.md#Changing-the-table-between-rounds). If the old random rows no longer represent
-# the table, there is no rate until you check new ones.
+# Between rounds you may [sort, append and delete rows](../book/api/audit.md#Changing-the-table-between-rounds). If the old
+# random rows then no longer represent the table, a rate needs new ones.
 
 # %% tags=["hide-input"]
 changes = pd.read_csv(stored / "changes.csv", index_col=["change", "rounds_since"])
@@ -300,13 +300,6 @@ show_table(
     digits=1,
     index=False,
 )
-
-# %% [markdown]
-# ### What if the old labels are lost?
-#
-# Perhaps your checked rows were overwritten with their true labels. Mark them with `audit(X, y, sample_quality=mask)`.
-# They teach the models, so the suspects are ranked at once. But they cannot show how often a label was wrong: there is no rate
-# until you have checked the first batch, which is a random sample of the other rows.
 
 # %% [markdown]
 # ## With your file
@@ -344,7 +337,7 @@ check_rows(folder)
 download_button(file, label, folder)
 
 # %% [markdown]
-# You can also [fill in a sheet](../book/api/audit.md) with a spreadsheet.
+# You can also [answer in a spreadsheet](../book/api/audit.md).
 #
 # ## Exercise
 #

@@ -189,9 +189,9 @@ if DEFAULTS:
 #
 # ## How much does it gain?
 #
-# One split proves little, so we turn to a larger experiment, stored with the book (`make benchmark BENCHMARKS=auto` repeats it). It trusts 2% or
+# One split proves little. A stored experiment (`make benchmark BENCHMARKS=auto`) trusts 2% or
 # 10% of the rows, and spoils the other labels in three ways: [at random, near the boundary between the classes](01_biquality.ipynb), or
-# more in one class than in the other. Each way has a dial, the *quality*: we turn it from 0, where half or so of the labels are wrong, to 0.9, where far fewer are.
+# more in one class than in the other. Their *quality* goes from 0, where half or so of the labels are wrong, to 0.9, where far fewer are.
 
 # %%
 stored = Path("results/benchmark-auto")
@@ -283,10 +283,11 @@ assert (by_case.mean().xs("inverted", level="noise") > 0).all()
 #
 # ## Trees, and several learners at once
 #
-# A deep tree learns its training labels by heart, so it cannot judge them. Yet IRBL and GLC both ask a model of the untrusted labels how likely those same labels are. With trees the candidates are therefore
+# A deep tree learns its training labels by heart, so it cannot say how likely they are, which IRBL and GLC ask. With trees the candidates are therefore
 # trusted-only, mixed, and a **relabelled** model. That one trains on each row's likeliest true class. It finds that class
 # by [multiplying three clues](10_own_data.ipynb#How-it-knows): the odds from the trusted-only model, those from *recalibrated*
-# (neither has seen the row), and how often each class gets the row's label.
+# (neither has seen the row), and how often each class gets the row's label. The last counts for less if the columns foretell the labels,
+# as they do a rule's: it then only repeats the second.
 #
 # You may not know which learner suits your table either. Pass a list of them, and the candidates of all compete in one blend.
 
@@ -304,7 +305,7 @@ say(
 assert np.isclose(shares.sum(), 1)
 
 # %% [markdown]
-# A few dozen trusted rows often cannot tell which learner is the better: [a later chapter](13_when_labels_help.ipynb#A-blend-of-methods) measures that.
+# A few dozen trusted rows [often cannot tell](13_when_labels_help.ipynb#A-blend-of-methods) which learner is the better.
 #
 # ## When the probability matters
 #
@@ -373,8 +374,6 @@ say(
 
 # %% [markdown]
 # ## What it means
-#
-# Trusted rows can tell you how to use the others, within limits.
 #
 # - **The trusted rows must be a random sample,** of the table or of each class. If only suspicious rows were checked, the blend is chosen to suit suspicious rows.
 # - **Every row counts alike.** If a rare class matters more, pass `scoring="balanced_accuracy"`, which weights the errors in $S$ so that every class counts alike.

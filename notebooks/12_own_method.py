@@ -170,10 +170,8 @@ say(f"The quality of the untrusted labels moves {name} by {np.ptp(accuracy[name]
 # | --- | --- |
 # | the run is interrupted or killed, or the disk fills | the same call goes on, and ends with the same scores |
 # | you add a method, a seed or a data set | only the new fits are run |
-# | a name now means other data, settings or code | the run is refused: choose another name or folder |
+# | a name now means other data, settings or code | the run is refused [if it can tell](../book/running.md#When-a-folder-is-refused): choose another name or folder |
 # | a fit fails | the others finish and are saved; then `GridError` lists the causes |
-#
-# The runner sees most edits to your own code, [but not all](../book/running.md#When-a-folder-is-refused).
 #
 # `run_grid(grid, folder, jobs=4)` uses four processes, and it can use [a cluster](../book/running.md#A-cluster).
 #

@@ -9,8 +9,7 @@
 # %% [markdown]
 # # Why IRBL behaves as it does
 #
-# With a linear model, IRBL's accuracy hardly depends on the quality of the untrusted labels. But a method that does as well
-# with random labels as with good ones may not be using them. What does IRBL learn from? And why is it
+# With a linear model, IRBL's accuracy hardly depends on the quality of the untrusted labels. Does it use them at all? And why is it
 # otherwise [with trees](#With-trees)? Unless a passage names trees, the learner is linear.
 #
 # > **You will be able to** explain what IRBL learns from, with a linear model and with trees.
@@ -167,7 +166,7 @@ assert all(abs(each.points) + each.half < 1.5 for each in parts.iloc[0])
 assert parts.iloc[2, 0].points > 0.75 * parts.iloc[1, 0].points
 
 # %% [markdown]
-# The prediction holds: with a linear model, the untrusted labels are worth little to IRBL. Where, then, does its lead with the paper's learner
+# The prediction holds. Where, then, does its lead with the paper's learner
 # come from? The calibrated $f_T$, used alone, already has most of it. Calibration repairs a learner that has barely left its
 # random start.
 #
@@ -284,7 +283,7 @@ assert not any(each.behind for each in thinned.iloc[-1])
 # %% [markdown]
 # ## What it means
 #
-# With a linear model, IRBL is stable because it relies on the trusted rows for nearly everything. That is also why it gains little from good labels.
+# With a linear model, IRBL is stable because it relies on the trusted rows for nearly everything. So it gains little from good labels.
 # With trees, it does use the labels, good or bad.
 #
 # ## Exercise

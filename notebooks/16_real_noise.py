@@ -217,8 +217,7 @@ assert abs(change.mean()) < half_width(change)
 # %% [markdown]
 # ## What it means
 #
-# Real doubtful labels can help or harm, and a few verified rows often tell which. Keeping the old label of those
-# rows lets the errors be counted. Targeting finds over twice as many errors as chance,
+# Real doubtful labels can help or harm, and a few verified rows often tell which. Targeting finds over twice as many errors as chance,
 # but is not shown to give a better model.
 #
 # ## Exercise

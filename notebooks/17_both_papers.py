@@ -9,7 +9,7 @@
 # %% [markdown]
 # # The two papers together
 #
-# Wrong labels alone [cannot determine the truth](07_identifiability.ipynb). Each paper adds something. NB-CCCN
+# Wrong labels alone [cannot determine the truth](07_identifiability.ipynb). NB-CCCN
 # adds an assumption, that the attributes are independent within each class. IRBL adds *trusted* rows, whose labels
 # are known to be right. How many trusted rows is the assumption worth? And do both together beat either?
 #
@@ -213,8 +213,8 @@ assert close[["artificial", "breast_cancer_wisconsin"]].min() > -0.01
 # %% [markdown]
 # On artificial data, where the assumption is true, it is worth a large trusted set. So it is on Wisconsin, though
 # there IRBL comes close with few rows. On Ljubljana the intervals are too wide to say. On the other four sets, a
-# handful of trusted rows does as well. GLC needs few rows even where the assumption holds, but only because it
-# makes that assumption too: it refits naive Bayes by EM.
+# handful of trusted rows does as well. GLC needs few rows only because it
+# makes the assumption too: it refits naive Bayes.
 #
 # ## Do both together beat either?
 #
@@ -250,8 +250,7 @@ assert (most["irbl-logistic"] - most["clean"])[["house_votes", "tic_tac_toe"]].m
 #
 # ## What it means
 #
-# Where the assumption holds, it replaces a large trusted set. Where it does not, a few
-# checked labels do as well. Trusted rows also protect EM from exchanging the classes, so use them if you have them.
+# The assumption is worth many checked labels only where it holds. Trusted rows protect EM from exchanging the classes, so use them if you have them.
 # But EM counts every row equally, and when the model is wrong the many untrusted rows outvote the few trusted ones.
 # IRBL lets the trusted rows decide, and is free to use a better classifier: on Votes and Tic-tac-toe, IRBL with
 # logistic regression ends above naive Bayes with every label clean.

@@ -43,11 +43,7 @@ say(f"All figures are from the stored run, made on: {settings['hardware']}.")
 #
 # ## One fit
 #
-# The paper's learner makes 20 passes over the rows, in batches of 24. On 2,400 rows that is 2,000 steps,
-# and with 50 columns each step is only a few thousand multiplications. So the time goes on what surrounds
-# a step.
-#
-# Three programs make those passes, on one core each: our `SGDLogistic`, scikit-learn's `SGDClassifier`,
+# The paper's learner makes 20 passes over the rows, in batches of 24. Three programs make those passes, on one core each: our `SGDLogistic`, scikit-learn's `SGDClassifier`,
 # and a plain PyTorch loop (`Linear`, `DataLoader`, `optim.SGD`). Each time is the least of three.
 
 # %%
@@ -119,7 +115,7 @@ assert growth.loc["hiva", "peak_mb"] < 2000
 # %% [markdown]
 # ## Why it is fast
 #
-# PyTorch spends nearly all of so small a step on bookkeeping, while our whole fit is one compiled call. And the methods of a grid share
+# A step is only a few thousand multiplications, so PyTorch spends nearly all of it on bookkeeping, while our whole fit is one compiled call. And the methods of a grid share
 # every fit that they have in common. What remains is mostly the time to read rows from memory, and scikit-learn's checks of the input.
 #
 # ## Exercise
