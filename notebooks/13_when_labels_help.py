@@ -162,7 +162,7 @@ show_moving(
 # - **With up to 300 trusted rows and thousands of others, use `AutoBiquality`.** With only 500 others, expect under half of the gain.
 # - **With 1,000 trusted rows, the others add under a point.** Train on the trusted rows.
 # - **If you know that the errors are few and random, plain mixing does about as well**, and better than IRBL. Under other noise it can be ruinous.
-# - **If a rule made the labels, no method clearly gains.** Check more rows.
+# - **If a rule made the labels, check more rows.** With 100, the blend gains about a point, and the others lose on average.
 #
 # A logistic regression has less to gain: a few hundred rows nearly settle its coefficients, while trees keep learning.
 
@@ -203,19 +203,14 @@ show_leads(
     by_others.rename(columns=OTHERS).add_suffix(" others"), "the same, with 100 trusted rows."
 )
 show_leads(rivals, "each method's gain with boosting, 100 trusted rows and all the others.")
-by_rule = pd.DataFrame({name: each.each for name, each in rivals.loc["a rule"].items()})
-fooled = by_rule.loc[by_rule["AutoBiquality"].idxmin()]
-say(
-    f"A rule can fool the blend. On {fooled.name}, 100 rows do not show that it is worse than the trusted-only model; so the blend follows it, and "
-    f"loses {-fooled['AutoBiquality']:.1f} points, where mixing loses {-fooled['mixed']:.1f}."
-)
-expect(fooled["AutoBiquality"] < -5, "a rule fools the blend on one set")
 informative = ["20% wrong", "one-sided"]
 expect(ahead(by_trusted.loc[informative, [30, 100, 300]]).all(), "the blend gains up to 300 rows")
 expect(points(by_trusted[1000]).max() < 1, "1,000 trusted rows leave under a point to gain")
 growing = points(by_others.loc[informative])
 expect((growing["500"] < growing["all"] / 2).all(), "500 others give under half of the gain")
-expect(not ahead(rivals.loc["a rule"]).any(), "no method gains clearly from a rule")
+by_rule = points(rivals.loc["a rule"])
+expect(0.5 < by_rule.pop("AutoBiquality") < 1.5, "the blend gains about a point from a rule")
+expect(by_rule.max() < 0, "the other methods lose by a rule")
 expect(not behind(by_trusted).any(), "the blend never clearly loses")
 mixing, irbl = points(rivals.loc["20% wrong", ["mixed", "IRBL"]])
 expect(mixing > irbl, "mixing gains more than IRBL under random errors")
@@ -306,7 +301,7 @@ expect(points(balanced["logistic"]).idxmax() == "glc", "GLC is best with the log
 # ## A blend of methods
 #
 # `AutoBiquality` is tuned to half of these sets, so here we take the other half. That half is not quite
-# unseen: one choice in the design rests on it, and the linear candidates are tuned to `svmguide1` and `svmguide3` too.
+# unseen: two choices in the design rest on it, one of them for a rule's labels; and the linear candidates are tuned to `svmguide1` and `svmguide3` too.
 
 # %% tags=["hide-input"]
 others = on_other_sets(stored)

@@ -90,13 +90,12 @@ def _counts(results: Path) -> Finding:
     few, many = blend_by_count(runs, 100), blend_by_count(runs, 1000)
     return Finding(
         f"**[Mostly right labels add most when few rows are trusted](notebooks/{STUDY}.ipynb"
-        "#a-rule-in-counts).** Our `AutoBiquality` averages several methods. With boosting and 100 "
-        f"trusted rows, on {_whole_sets(runs)}, it gains {few['20% wrong']} points if 20% of the "
-        f"other labels are wrong at random, and {few['one-sided']} if one class's are wrong far "
-        f"more often. Wholly random labels give no clear gain ({few['coin tosses']}), nor do a "
-        f"shallow decision tree's ({few['a rule']}), which cost "
-        f"{-min(few['a rule'].each.values()):.1f} points on one set. With 1,000 trusted rows, it "
-        f"gains {span(many)}. A logistic regression has less to gain.",
+        "#a-rule-in-counts).** Our `AutoBiquality` averages several methods, and is partly tuned "
+        f"to these sets. With boosting and 100 trusted rows, on {_whole_sets(runs)}, it gains "
+        f"{few['20% wrong']} points if 20% of the other labels are wrong at random, and "
+        f"{few['one-sided']} if one class's are wrong far more often. Wholly random labels give no "
+        f"clear gain ({few['coin tosses']}), nor do a shallow decision tree's ({few['a rule']}). "
+        f"With 1,000 trusted rows, it gains {span(many)}. A logistic regression has less to gain.",
         few["20% wrong"].ahead
         and few["one-sided"].ahead
         and not (few["coin tosses"].ahead or few["a rule"].ahead)
