@@ -162,7 +162,7 @@ show_moving(
 # - **With up to 300 trusted rows and thousands of others, use `AutoBiquality`.** With only 500 others, expect under half of the gain.
 # - **With 1,000 trusted rows, the others add under a point.** Train on the trusted rows.
 # - **If you know that the errors are few and random, plain mixing does about as well**, and better than IRBL. Under other noise it can be ruinous.
-# - **If a rule made the labels, check more rows.** With 100, the blend gains about a point, and the others lose on average.
+# - **If a rule made the labels, check more rows.** With 100, the blend gains about a point, and the other methods lose on average.
 #
 # A logistic regression has less to gain: a few hundred rows nearly settle its coefficients, while trees keep learning.
 
