@@ -32,7 +32,14 @@ from sklearn.dummy import DummyClassifier
 from sklearn.model_selection import KFold, cross_val_predict
 
 from helpers import Answer, OneOf, Whole, check_settings, say, show, show_table, solution
-from helpers.uci import misses_the_rates, name_cells, nearest_misprints, open_cells, rates_apart
+from helpers.uci import (
+    accuracy_gaps,
+    misses_the_rates,
+    name_cells,
+    nearest_misprints,
+    open_cells,
+    rates_apart,
+)
 from irbl_lib import CCCNNaiveBayes, NaiveBayes, noise
 from irbl_lib.experiments.naive_bayes import (
     PAIRS,
@@ -179,14 +186,14 @@ assert (clean.accuracy_published[CCCN] > clean.accuracy_published["NB"]).sum() =
 
 # %% tags=["hide-input"]
 still_open = open_cells(STORED.parent)
-close = (table.accuracy - table.accuracy_published).dropna().abs() <= 0.02
+close = accuracy_gaps(table) <= 0.02
 close = close.rename({"MC": "NB"}).groupby("method").agg(["sum", "size"])
 say(
     "Most of the figures that we can test are within 0.02 of ours: {} of {} for MC and NB, ".format(
         *close.loc["NB"]
     )
     + "and {} of {} for NB-CCCN-EM. ".format(*close.loc[EM])
-    + f"Of all {len(denis.results())} accuracies, {len(still_open)} are open: {name_cells(still_open)}."
+    + f"Of all {len(denis.results())} accuracies, {close['size'].sum() - close['sum'].sum()} are further away, and {len(still_open)} are open: {name_cells(still_open)}."
 )
 
 # %% [markdown]

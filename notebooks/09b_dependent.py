@@ -40,7 +40,14 @@ from helpers import (
     show_table,
     solution,
 )
-from helpers.dependent import dotted, gains, means, on_whole_tables, stored_runs
+from helpers.dependent import (
+    dotted,
+    gains,
+    means,
+    on_whole_tables,
+    stored_runs,
+    what_noise_still_costs,
+)
 from irbl_lib import CCCNClassifier, CCCNNaiveBayes, UnlabeledNaiveBayes, datasets, noise
 from irbl_lib.experiments.compare import lead
 from irbl_lib.experiments.dependent import (
@@ -250,6 +257,7 @@ show_table(
     f"CCCNClassifier over uncorrected, in points, on {whole['dataset'].nunique()} tables of {whole['rows'].min():,} to "
     f"{whole['rows'].max():,} training rows. Each pair of rates mislabels 10% to 50% of each class; the real noise is that of six other sets, below.",
 )
+say(what_noise_still_costs(whole))
 
 # %% [markdown]
 # ## Many classes

@@ -237,6 +237,8 @@ show_leads(
     irbl,
     f"IRBL's gain, on {len(rows)} sets of {rows.min():,} to {rows.max():,} training rows and at most {MOST_COLUMNS} columns.",
 )
+swings = by_method(stored["sgd"], ["setting"]).drop("easy rows trusted").std()
+expect(swings["trusted"] > swings["irbl"], "trusted-only swings more than IRBL, on the same rows")
 expect(ahead(irbl["sgd"]).all(), "IRBL gains under every noise with the paper's learner")
 expect(
     points(irbl["logistic"]).max() < 1.5, "IRBL gains a point at most with the logistic regression"
@@ -245,7 +247,8 @@ expect(ahead(irbl.loc[["5% wrong", "20% wrong"], TREES]).all(), "trees gain from
 expect(list(behind(irbl.loc["coin tosses", TREES])) == [True, False], "only the forest loses")
 
 # %% [markdown]
-# - **With the paper's learner, IRBL gains even from coin tosses.** On few rows, twenty epochs are very few steps; so the gain is not owed to the labels.
+# - **With the paper's learner, IRBL gains even from coin tosses.** On few rows, twenty epochs are very few steps; so the gain is not owed to the labels,
+#   and swings with the trusted-only model's random start.
 # - **With the logistic regression, it gains a point at most.**
 # - **With trees, it gains from good labels.** Coin tosses cost the forest a little, and boosting nothing clear.
 #

@@ -35,3 +35,14 @@ def on_whole_tables(results: str | Path) -> pd.DataFrame:
     runs, large = stored_runs(results), pd.read_csv(Path(results, "benchmark-cccn/whole.csv"))
     small = runs[runs["noise"].isin(NOISES) & (runs["rows"] < MOST_ROWS)]
     return pd.concat([small[small["method"].isin(large["method"])], large], ignore_index=True)
+
+
+def what_noise_still_costs(whole: pd.DataFrame) -> str:
+    """How far the corrected classifier stays from itself on clean labels, as a sentence."""
+    accuracy = 100 * by_set(whole, "accuracy")["cccn"].unstack("noise")
+    noisy = accuracy.drop(columns="none")
+    cost = accuracy["none"].mean() - noisy.mean()
+    return (
+        f"The noise still costs it {cost.min():.1f} to {cost.max():.1f} points, and can leave it "
+        f"under 50% accuracy, as on {(noisy.min(axis=1) < 50).sum()} of the sets."
+    )

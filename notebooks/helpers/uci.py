@@ -31,6 +31,11 @@ def open_cells(results: Path) -> pd.DataFrame:
     return cells.rename(columns={"accuracy": "ours"})[["published", "ours", "reached"]]
 
 
+def accuracy_gaps(table: pd.DataFrame) -> pd.Series:
+    """From a ``uci_table``: how far each published accuracy is from our main version's mean."""
+    return (table["accuracy"] - table["accuracy_published"]).abs().loc[denis.results().index]
+
+
 def name_cells(cells: pd.DataFrame) -> str:
     """Rows of the UCI tables in words: "NB on noisy Votes and Hepatitis; MC on clean Votes"."""
     parts = []

@@ -13,7 +13,8 @@ from benchmarks import naive_bayes as benchmark
 from claims import NOT_REPRODUCED, NOT_TESTABLE, REPRODUCED
 from claims._claim import FAILS, HOLDS
 from claims._naive_bayes import claims
-from helpers.uci import name_cells, open_cells, rates_apart
+from helpers.dependent import what_noise_still_costs
+from helpers.uci import accuracy_gaps, name_cells, open_cells, rates_apart
 from irbl_lib import CCCNNaiveBayes, NaiveBayes
 from irbl_lib.experiments import Options, both_papers, naive_bayes
 from irbl_lib.experiments._options import NoDataError
@@ -188,6 +189,27 @@ def test_a_cell_is_open_only_if_it_is_far_and_luck_does_not_reach_it(tmp_path):
     runs.to_csv(tmp_path / "naive-bayes" / "uci-runs.csv")
     named = name_cells(open_cells(tmp_path))
     assert named == "NB on clean Hepatitis; NB on noisy Votes and Hepatitis"
+
+
+def test_each_published_accuracy_has_one_gap_although_we_have_two_formulas():
+    theirs = published()["accuracy"]
+    ours = theirs - np.where(theirs.index.get_level_values("method") == naive_bayes.PAIRS, 0.5, 0.1)
+    gaps = accuracy_gaps(pd.DataFrame({"accuracy": ours, "accuracy_published": theirs}))
+    np.testing.assert_allclose(gaps, [0.1] * 32)
+
+
+def test_the_cost_of_noise_is_a_mean_over_sets_and_a_set_under_a_half_counts_once():
+    accuracies = {"none": (0.9, 0.8), "light": (0.9, 0.48), "heavy": (0.8, 0.4)}
+    rows = [
+        (noise, name, "cccn", accuracy)
+        for noise, pair in accuracies.items()
+        for name, accuracy in zip("ab", pair, strict=True)
+    ]
+    said = what_noise_still_costs(
+        pd.DataFrame(rows, columns=["noise", "dataset", "method", "accuracy"])
+    )
+    assert "16.0 to 25.0 points" in said
+    assert "on 1 of the sets" in said
 
 
 def test_rates_may_be_named_the_other_way_round_on_clean_labels_alone():

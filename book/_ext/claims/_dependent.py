@@ -7,7 +7,7 @@ import pandas as pd
 from claims._claim import NO_EXPERIMENT, Answer, Claim, holds, in_cases
 from claims._contests import where
 from claims._findings import Finding, span, span_of_sets
-from helpers.dependent import gains, on_whole_tables, stored_runs
+from helpers.dependent import gains, on_whole_tables, stored_runs, what_noise_still_costs
 from irbl_lib.experiments.compare import lead
 from irbl_lib.experiments.dependent import NOISES, PU, by_set
 
@@ -54,14 +54,15 @@ def headline(results: Path) -> Finding:
     every = gains(whole, "cccn", "plain")
     found = every.drop("none")
     return Finding(
-        f"**[Real tables can be corrected without that independence](notebooks/{CHAPTER}.ipynb"
-        "#on-whole-tables),** if some rows are clear cases of each class. With no trusted label, "
-        "our `CCCNClassifier` corrects a blend of a logistic regression and trees. When we flip "
-        "10% to 50% of each class's labels, at unequal rates, it leads the uncorrected blend by "
+        f"**[Real tables can be partly corrected without that independence](notebooks/{CHAPTER}"
+        ".ipynb#on-whole-tables),** if some rows are clear cases of each class. With no trusted "
+        "label, our `CCCNClassifier` corrects a blend of a logistic regression and trees. When we "
+        "flip 10% to 50% of each class's labels, at unequal rates, it leads the uncorrected one by "
         f"{span(found).removeprefix('from ')} points; single sets run {span_of_sets(found)}. With "
         f"none flipped, it still leads by {every['none'].points:+.1f}. That is on "
         f"{whole['dataset'].nunique()} whole sets of {whole['rows'].min():,} to "
-        f"{whole['rows'].max():,} training rows. It cannot see errors that depend on the columns.",
+        f"{whole['rows'].max():,} training rows. {what_noise_still_costs(whole)} It cannot see "
+        "errors that depend on the columns.",
         all(each.ahead for each in found),
     )
 

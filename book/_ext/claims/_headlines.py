@@ -7,11 +7,10 @@ import pandas as pd
 from claims import _dependent
 from claims._findings import STUDY, TREES, Finding, artificial_risks, blend_by_count, span
 from helpers.summaries import single_set_gaps, training_rows
-from helpers.uci import misses_the_rates, open_cells
+from helpers.uci import accuracy_gaps, misses_the_rates, open_cells
 from irbl_lib import datasets
 from irbl_lib.experiments import learners, read_runs, sizes, table2
 from irbl_lib.experiments.compare import by_method
-from irbl_lib.experiments.published import denis
 
 
 def headlines(results: Path, *, strict: bool = True) -> list[str]:
@@ -72,9 +71,10 @@ def _irbl(results: Path) -> Finding:
         f"**[IRBL gains far less with a well-trained learner](notebooks/{STUDY}.ipynb"
         "#irbl-learner-by-learner).** With 100 trusted rows, on "
         f"{_whole_sets(stored['sgd'])}, and depending on the simulated noise, it gains "
-        f"{span(gains['sgd'])} points with the paper's learner, which stops after twenty epochs; "
-        f"{span(gains['logistic'])} with a tuned logistic regression; {span(gains['boosting'])} "
-        f"with boosting; and {span(gains['forest'])} with a forest, under random errors alone. "
+        f"{span(gains['sgd'])} points with the paper's learner, which stops after twenty epochs "
+        f"and is erratic on so few rows; {span(gains['logistic'])} with a tuned logistic "
+        f"regression; {span(gains['boosting'])} with boosting; and {span(gains['forest'])} with a "
+        "forest, under random errors alone. "
         "[Real wrong labels](notebooks/16_real_noise.ipynb#the-biquality-methods) from rules and "
         "crowds can help or harm. With the regression and 2% to 25% trusted, on "
         f"{means.index.levshape[0]} sets of a few hundred to a few thousand rows, IRBL gains up to "
@@ -107,6 +107,7 @@ def _naive_bayes(results: Path) -> Finding:
     nb, em = artificial_risks(results)
     uci = pd.read_csv(results / "naive-bayes/uci.csv", index_col=["dataset", "labels", "method"])
     misses = misses_the_rates(uci)
+    gaps = accuracy_gaps(uci)
     return Finding(
         "**[Naive Bayes finds the noise with no trusted label]"
         "(notebooks/08_artificial_data.ipynb#many-targets), if columns are independent within each "
@@ -115,8 +116,9 @@ def _naive_bayes(results: Path) -> Finding:
         f"{nb.risk:.1%} to {em.risk:.1%}. On the second paper's real sets, each of under a "
         "thousand rows, it [misjudges a class's share of wrong labels]"
         f"(notebooks/09_uci_tables.ipynb#estimated-rates) by over 0.1 on {misses.sum()} of "
-        f"{len(misses)}. Of the paper's {len(denis.results())} accuracies, "
-        f"{len(open_cells(results))} are [over 0.02 from ours, and rarely reached by our runs]"
-        "(notebooks/09_uci_tables.ipynb#the-cells-that-stay-open).",
+        f"{len(misses)}. Of the paper's {len(gaps)} accuracies, {(gaps > 0.02).sum()} are over "
+        f"0.02 from ours. Of those, {len(open_cells(results))} "
+        "[stay unexplained](notebooks/09_uci_tables.ipynb#the-cells-that-stay-open): at most 5 of "
+        "our 100 runs get as far, and our simpler formulas (*pairs*) miss them too.",
         em.risk <= nb.risk / 2 and misses.mean() >= 1 / 3,
     )
