@@ -186,7 +186,7 @@ assert (clean.accuracy_published[CCCN] > clean.accuracy_published["NB"]).sum() =
 
 # %% tags=["hide-input"]
 still_open = open_cells(STORED.parent)
-close = accuracy_gaps(table) <= 0.02
+close = accuracy_gaps(table).abs() <= 0.02
 close = close.rename({"MC": "NB"}).groupby("method").agg(["sum", "size"])
 say(
     "Most of the figures that we can test are within 0.02 of ours: {} of {} for MC and NB, ".format(

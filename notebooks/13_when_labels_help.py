@@ -296,10 +296,11 @@ show_leads(
     balanced.rename(label), "gains in balanced accuracy, with 100 trusted rows, over all noises."
 )
 expect(not balanced.loc["irbl", "sgd"].ahead, "IRBL's gain is unclear in balanced accuracy")
+expect(points(balanced.loc["irbl"]).idxmax() == "forest", "IRBL gains most with the forest")
 expect(points(balanced["logistic"]).idxmax() == "glc", "GLC is best with the logistic regression")
 
 # %% [markdown]
-# With the paper's learner, IRBL's gain is then no longer clear. With the logistic regression, GLC has the best mean.
+# With the paper's learner, IRBL's gain is then no longer clear, and is under the forest's. With the logistic regression, GLC has the best mean.
 #
 # ## A blend of methods
 #

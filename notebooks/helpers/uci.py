@@ -32,8 +32,8 @@ def open_cells(results: Path) -> pd.DataFrame:
 
 
 def accuracy_gaps(table: pd.DataFrame) -> pd.Series:
-    """From a ``uci_table``: how far each published accuracy is from our main version's mean."""
-    return (table["accuracy"] - table["accuracy_published"]).abs().loc[denis.results().index]
+    """From a ``uci_table``: each published accuracy, less our main version's mean."""
+    return (table["accuracy_published"] - table["accuracy"]).loc[denis.results().index]
 
 
 def name_cells(cells: pd.DataFrame) -> str:

@@ -65,6 +65,9 @@ def _irbl(results: Path) -> Finding:
     stored = learners.read(results / "learners")
     gains = {name: learners.by_setting(runs, "irbl") for name, runs in stored.items()}
     trees = pd.concat([gains[name] for name in TREES])
+    forest, sgd = (
+        learners.by_setting(stored[name], "irbl", "balanced_accuracy") for name in ("forest", "sgd")
+    )
     means = by_method(read_runs(results / "real-noise/logistic"), ["dataset", "p"])
     real = means["irbl"] - means["trusted"]
     return Finding(
@@ -74,12 +77,14 @@ def _irbl(results: Path) -> Finding:
         f"{span(gains['sgd'])} points with the paper's learner, which stops after twenty epochs "
         f"and is erratic on so few rows; {span(gains['logistic'])} with a tuned logistic "
         f"regression; {span(gains['boosting'])} with boosting; and {span(gains['forest'])} with a "
-        "forest, under random errors alone. "
+        f"forest, under random errors alone. [If each class counts alike](notebooks/{STUDY}.ipynb"
+        "#balanced-accuracy), it gains more with the forest than with the paper's learner. "
         "[Real wrong labels](notebooks/16_real_noise.ipynb#the-biquality-methods) from rules and "
         "crowds can help or harm. With the regression and 2% to 25% trusted, on "
         f"{means.index.levshape[0]} sets of a few hundred to a few thousand rows, IRBL gains up to "
         f"{real.max():.1f} points on one set, and loses up to {-real.min():.1f} on another.",
         all(each.ahead for each in gains["sgd"])
+        and all(each.points > sgd[noise].points for noise, each in forest.items())
         and max(each.points for each in [*trees, *gains["logistic"]])
         < min(each.points for each in gains["sgd"]),
     )
@@ -108,6 +113,7 @@ def _naive_bayes(results: Path) -> Finding:
     uci = pd.read_csv(results / "naive-bayes/uci.csv", index_col=["dataset", "labels", "method"])
     misses = misses_the_rates(uci)
     gaps = accuracy_gaps(uci)
+    far = gaps[gaps.abs() > 0.02]
     return Finding(
         "**[Naive Bayes finds the noise with no trusted label]"
         "(notebooks/08_artificial_data.ipynb#many-targets), if columns are independent within each "
@@ -116,9 +122,10 @@ def _naive_bayes(results: Path) -> Finding:
         f"{nb.risk:.1%} to {em.risk:.1%}. On the second paper's real sets, each of under a "
         "thousand rows, it [misjudges a class's share of wrong labels]"
         f"(notebooks/09_uci_tables.ipynb#estimated-rates) by over 0.1 on {misses.sum()} of "
-        f"{len(misses)}. Of the paper's {len(gaps)} accuracies, {(gaps > 0.02).sum()} are over "
-        f"0.02 from ours. Of those, {len(open_cells(results))} "
+        f"{len(misses)}. Of the paper's {len(gaps)} accuracies, {len(far)} are over 0.02 from "
+        f"ours, and mostly higher. Of those, {len(open_cells(results))} "
         "[stay unexplained](notebooks/09_uci_tables.ipynb#the-cells-that-stay-open): at most 5 of "
-        "our 100 runs get as far, and our simpler formulas (*pairs*) miss them too.",
-        em.risk <= nb.risk / 2 and misses.mean() >= 1 / 3,
+        "our 100 runs get as far. A cell of the paper's formulas counts only if our simpler "
+        "version of them (*pairs*) is over 0.02 away too.",
+        em.risk <= nb.risk / 2 and misses.mean() >= 1 / 3 and far.median() > 0,
     )
