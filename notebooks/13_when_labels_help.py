@@ -300,7 +300,7 @@ expect(points(balanced.loc["irbl"]).idxmax() == "forest", "IRBL gains most with 
 expect(points(balanced["logistic"]).idxmax() == "glc", "GLC is best with the logistic regression")
 
 # %% [markdown]
-# With the paper's learner, IRBL's gain is then no longer clear, and is under the forest's. With the logistic regression, GLC has the best mean.
+# With the paper's learner, IRBL's gain is then no longer clear, and its mean is under the forest's. With the logistic regression, GLC has the best mean.
 #
 # ## A blend of methods
 #

@@ -78,7 +78,8 @@ def _irbl(results: Path) -> Finding:
         f"and is erratic on so few rows; {span(gains['logistic'])} with a tuned logistic "
         f"regression; {span(gains['boosting'])} with boosting; and {span(gains['forest'])} with a "
         f"forest, under random errors alone. [If each class counts alike](notebooks/{STUDY}.ipynb"
-        "#balanced-accuracy), it gains more with the forest than with the paper's learner. "
+        "#balanced-accuracy), it gains more with the forest than with the paper's learner, "
+        "though not clearly. "
         "[Real wrong labels](notebooks/16_real_noise.ipynb#the-biquality-methods) from rules and "
         "crowds can help or harm. With the regression and 2% to 25% trusted, on "
         f"{means.index.levshape[0]} sets of a few hundred to a few thousand rows, IRBL gains up to "
@@ -125,7 +126,7 @@ def _naive_bayes(results: Path) -> Finding:
         f"{len(misses)}. Of the paper's {len(gaps)} accuracies, {len(far)} are over 0.02 from "
         f"ours, and mostly higher. Of those, {len(open_cells(results))} "
         "[stay unexplained](notebooks/09_uci_tables.ipynb#the-cells-that-stay-open): at most 5 of "
-        "our 100 runs get as far. A cell of the paper's formulas counts only if our simpler "
-        "version of them (*pairs*) is over 0.02 away too.",
+        "our 100 runs get as far. We call a cell of the paper's formulas unexplained only if our "
+        "simpler version of them (*pairs*) is over 0.02 away too.",
         em.risk <= nb.risk / 2 and misses.mean() >= 1 / 3 and far.median() > 0,
     )
