@@ -181,8 +181,8 @@ assert (clean.accuracy_published[CCCN] > clean.accuracy_published["NB"]).sum() =
 # %% [markdown]
 # ## The cells that stay open
 #
-# A published accuracy may differ from our mean by luck. We call it *open*, or unexplained, if it is over 0.02 away and at most five
-# of our hundred runs get as far. For NB-CCCN we count the runs of our main version, and *pairs* must be over 0.02 away too.
+# A published accuracy may differ from our mean by luck. We call it *open*, or unexplained, if it is over 0.02 away and at most 5
+# of our 100 runs get as far. For NB-CCCN we count the runs of our main version, and *pairs* must be over 0.02 away too.
 
 # %% tags=["hide-input"]
 still_open = open_cells(STORED.parent)
