@@ -186,14 +186,14 @@ assert (clean.accuracy_published[CCCN] > clean.accuracy_published["NB"]).sum() =
 
 # %% tags=["hide-input"]
 still_open = open_cells(STORED.parent)
-close = accuracy_gaps(table).abs() <= 0.02
-close = close.rename({"MC": "NB"}).groupby("method").agg(["sum", "size"])
+is_close = accuracy_gaps(table).abs() <= 0.02
+close = is_close.rename({"MC": "NB"}).groupby("method").agg(["sum", "size"])
 say(
     "Most of the figures that we can test are within 0.02 of ours: {} of {} for MC and NB, ".format(
         *close.loc["NB"]
     )
     + "and {} of {} for NB-CCCN-EM. ".format(*close.loc[EM])
-    + f"Of all {len(denis.results())} accuracies, {close['size'].sum() - close['sum'].sum()} are further away, and {len(still_open)} are open: {name_cells(still_open)}."
+    + f"Of all {len(is_close)} accuracies, {(~is_close).sum()} are further away, and {len(still_open)} are open: {name_cells(still_open)}."
 )
 
 # %% [markdown]

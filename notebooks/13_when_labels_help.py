@@ -163,6 +163,7 @@ show_moving(
 # - **With 1,000 trusted rows, the others add under a point.** Train on the trusted rows.
 # - **If you know that the errors are few and random, plain mixing does about as well**, and better than IRBL. Under other noise it can be ruinous.
 # - **If a rule made the labels, check more rows.** With 100, the blend gains about a point, and the other methods lose on average.
+#   A poor rule can still mislead the blend on a single table.
 #
 # A logistic regression has less to gain: a few hundred rows nearly settle its coefficients, while trees keep learning.
 

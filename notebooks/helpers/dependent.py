@@ -43,6 +43,6 @@ def what_noise_still_costs(whole: pd.DataFrame) -> str:
     noisy = accuracy.drop(columns="none")
     cost = accuracy["none"].mean() - noisy.mean()
     return (
-        f"The noise still costs it {cost.min():.1f} to {cost.max():.1f} points, and can leave it "
-        f"under 50% accuracy, as on {(noisy.min(axis=1) < 50).sum()} of the sets."
+        f"Flipped labels still cost it {cost.min():.1f} to {cost.max():.1f} points, and can leave "
+        f"it under 50% accuracy, as on {(noisy.min(axis=1) < 50).sum()} of the sets."
     )
